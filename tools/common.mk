@@ -1,0 +1,31 @@
+# SPDX-License-Identifier: MIT
+#
+# Shared by the Makefile of every user-space component. Each is run as
+# "make -C DIR O=OUTPUT" and writes only below O: programs to bin/, libraries
+# to lib/, everything else to its own directory in obj/.
+
+TOP := $(abspath $(dir $(lastword $(MAKEFILE_LIST)))/..)
+O ?= $(TOP)/build/native
+OBJ := $(O)/obj/$(patsubst $(TOP)/%,%,$(CURDIR))
+
+CFLAGS ?= -O2 -g
+override CFLAGS += -std=gnu11 -D_GNU_SOURCE -Wall -Wextra -Wshadow -Wmissing-prototypes \
+	-Wno-unused-parameter -MMD -MP $(if $(WERROR),-Werror)
+
+# For code that talks to the driver. The emulator must not use it.
+AQL_INCLUDES = -I$(TOP)/uapi/drm -I$(TOP)/include -I$(TOP)/tools/libaql/include \
+	$(shell pkg-config --cflags libdrm)
+
+GPU_CC ?= clang-19
+GPU_CFLAGS ?= -O2
+override GPU_CFLAGS += --target=amdgcn-amd-amdhsa -mcpu=gfx1100 -nogpulib \
+	-I$(TOP)/tools/libaql/include
+
+.DEFAULT_GOAL := all
+.DELETE_ON_ERROR:
+
+$(OBJ)/%.o: %.c
+	@mkdir -p $(@D)
+	$(CC) $(CPPFLAGS) $(CFLAGS) -c -o $@ $<
+
+-include $(wildcard $(OBJ)/*.d $(OBJ)/*/*.d)
