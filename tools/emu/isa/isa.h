@@ -1,0 +1,124 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * The shader core: decodes and executes gfx1100 machine code, one workgroup at
+ * a time. This is its whole interface. It has no global state and no threads;
+ * different groups may run on different threads at once.
+ */
+#ifndef ISA_H
+#define ISA_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#define ISA_PAGE_SIZE		4096u
+#define ISA_MAX_USER_SGPRS	32
+#define ISA_MAX_WAVES		32	/* in one group */
+
+/* A budget that amortises the cost of a call and still returns in about a millisecond. */
+#define ISA_BUDGET		100000u
+
+enum isa_access {
+	ISA_READ = 1,
+	ISA_WRITE = 2,	/* an atomic asks for ISA_READ | ISA_WRITE */
+	ISA_EXECUTE = 4,
+};
+
+/* What a running group needs from the rest of the chip. All callbacks are required. */
+struct isa_host {
+	/*
+	 * Returns the host address of the page at @va, a multiple of
+	 * ISA_PAGE_SIZE, or NULL for a page fault. The core remembers the
+	 * answer, for that kind of access, until isa_group_run() returns.
+	 * *@atomics is true on entry; clearing it says that the path to the
+	 * page has no atomics, so that they become a load and a later store.
+	 */
+	void *(*translate)(void *ctx, uint64_t va, unsigned int access, bool *atomics);
+	/* s_sendmsg MSG_INTERRUPT. */
+	void (*interrupt)(void *ctx, uint32_t m0);
+	/* s_sendmsg_rtn MSG_RTN_GET_DOORBELL. */
+	uint32_t (*doorbell_id)(void *ctx);
+	/* The constant-rate counter: MSG_RTN_GET_REALTIME and SHADER_CYCLES. */
+	uint64_t (*clock)(void *ctx);
+	void *ctx;
+};
+
+/*
+ * The instruction cache of one address space. Code is fetched when it is first
+ * reached and then stays as it was, whatever happens to memory or page tables,
+ * until isa_code_invalidate(). That may be called at any time from any thread;
+ * it takes effect for each isa_group_run() that starts afterwards.
+ */
+struct isa_code;
+
+struct isa_code *isa_code_create(void);
+void isa_code_invalidate(struct isa_code *code);
+void isa_code_destroy(struct isa_code *code);
+
+/* What the dispatcher hands to a compute unit to start one workgroup. */
+struct isa_launch {
+	uint64_t entry;
+	uint32_t rsrc1, rsrc2, rsrc3;
+	uint32_t wave_size;			/* 32 or 64 */
+	uint32_t user_sgpr[ISA_MAX_USER_SGPRS];	/* RSRC2 says how many count */
+	uint32_t group_id[3];
+	uint32_t size[3];			/* of this group, which may be partial */
+	uint32_t nominal_size[3];		/* of a whole group */
+	uint32_t lds_bytes;			/* at most 64 KiB */
+	uint32_t scratch_wave_bytes;		/* 0 without scratch */
+	uint64_t scratch_base[ISA_MAX_WAVES];	/* of each wave's scratch_wave_bytes */
+	uint64_t lds_aperture;			/* base of the 4 GiB flat window */
+	uint64_t scratch_aperture;		/* likewise */
+	uint32_t hw_id1, hw_id2;		/* for s_getreg; the core adds the wave id */
+};
+
+enum isa_status {
+	ISA_DONE,	/* every wave has ended */
+	ISA_PREEMPTED,	/* the budget is used up */
+	ISA_SLEEPING,	/* no wave has work but those in s_sleep: run other groups first */
+	ISA_FAULT,	/* see isa_group_fault(); running it again returns the same */
+};
+
+enum isa_fault_kind {
+	ISA_FAULT_PAGE,		/* translate() refused @address for @access */
+	ISA_FAULT_VIOLATION,	/* @address is in no aperture, or an atomic is misaligned */
+	ISA_FAULT_ILLEGAL,	/* the hardware rejects this instruction too */
+	ISA_FAULT_UNKNOWN,	/* the core does not implement this instruction */
+	ISA_FAULT_TRAP,		/* s_trap with @trap_id */
+	ISA_FAULT_HALT,		/* s_sethalt or s_sendmsghalt */
+};
+
+struct isa_fault {
+	enum isa_fault_kind kind;
+	uint64_t pc;
+	uint64_t address;
+	unsigned int access;
+	unsigned int trap_id;
+	char text[160];		/* one line, with the cause, the pc and the instruction's words */
+};
+
+/*
+ * The registers and LDS of one workgroup. Allocate one for each group that is
+ * resident and start it again for the next: that is cheap, and leaves the
+ * previous group's values in whatever the launch does not define.
+ */
+struct isa_group;
+
+struct isa_group *isa_group_create(void);
+void isa_group_destroy(struct isa_group *group);
+
+/* Returns 0, -EINVAL for a launch that no compute unit can hold, or -ENOMEM. */
+int isa_group_start(struct isa_group *group, const struct isa_launch *launch);
+
+/*
+ * Runs about @budget instructions, summed over the waves. A group may move to
+ * another thread between calls, and may be abandoned after any of them.
+ */
+enum isa_status isa_group_run(struct isa_group *group, struct isa_code *code,
+			      const struct isa_host *host, uint32_t budget);
+
+const struct isa_fault *isa_group_fault(const struct isa_group *group);
+
+/* Wave instructions executed since isa_group_start(). */
+uint64_t isa_group_instructions(const struct isa_group *group);
+
+#endif
