@@ -1,0 +1,51 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Hardware queue descriptors, and the images (MQDs) that they are loaded from. */
+#ifndef AQL_HQD_H
+#define AQL_HQD_H
+
+#include <linux/types.h>
+
+struct aql_hw;
+
+#define AQL_MQD_BYTES		4096
+#define AQL_EOP_BYTES		4096
+#define AQL_CU_MASK_WORDS	8
+
+enum aql_hqd_priority {
+	AQL_HQD_PRIORITY_LOW,
+	AQL_HQD_PRIORITY_NORMAL,
+	AQL_HQD_PRIORITY_HIGH,
+};
+
+/* One queue. Addresses are in the queue's own address space. */
+struct aql_hqd_config {
+	u64 mqd;		/* offset of AQL_MQD_BYTES in visible VRAM */
+	u64 ring;
+	u32 ring_bytes;
+	u64 read_index;		/* where the hardware reports it */
+	u64 write_index;	/* where the hardware polls it at load */
+	u64 eop;		/* AQL_EOP_BYTES of VRAM */
+
+	/* These may change between loads. */
+	u32 doorbell;		/* byte offset in the doorbell BAR */
+	enum aql_hqd_priority priority;
+	/* Bit n is working CU n, in equal pairs; this layer spreads them over the engines. */
+	u32 cu_mask[AQL_CU_MASK_WORDS];
+};
+
+/* Writes the image of a queue that has read no packet yet. */
+void aql_mqd_init(struct aql_hw *hw, const struct aql_hqd_config *config);
+
+/* Starts the queue on a free HQD, at the position that its image holds. */
+int aql_hqd_load(struct aql_hw *hw, u32 hqd, u32 vmid, const struct aql_hqd_config *config);
+/* Asks the HQD to start no more packets and to stop when its waves end. Does not wait. */
+void aql_hqd_request_drain(struct aql_hw *hw, u32 hqd);
+/* Returns 0 once the HQD is free and the image current, -EBUSY before that, or -ENODEV. */
+int aql_hqd_poll_drained(struct aql_hw *hw, u32 hqd);
+/* Ends the HQD's waves and waits until it is free. The image is useless afterwards. */
+int aql_hqd_reset_waves(struct aql_hw *hw, u32 hqd);
+
+/* Resets and restarts the whole compute engine. Every HQD is free afterwards. */
+int aql_gfx_reset_mec(struct aql_hw *hw);
+
+#endif

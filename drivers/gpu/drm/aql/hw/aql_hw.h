@@ -1,0 +1,125 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * The card as the rest of the driver sees it. Nothing here knows of files,
+ * buffers or ioctls. Each function takes the locks that its registers need and
+ * bounds its waits; -ETIMEDOUT means that the hardware did not answer, -ENODEV
+ * that it reads as all ones. The caller keeps calls away from a card that is
+ * being booted, reset or removed.
+ */
+#ifndef AQL_HW_H
+#define AQL_HW_H
+
+#include <linux/types.h>
+
+struct aql_hw;
+struct drm_printer;
+struct pci_dev;
+
+#define AQL_HW_MAX_HQDS		16
+#define AQL_HW_VMIDS		16	/* VMID 0 is the kernel's */
+#define AQL_HW_PAGE_SIZE	4096UL
+#define AQL_HW_LDS_APERTURE	(1ULL << 48)
+#define AQL_HW_SCRATCH_APERTURE	(2ULL << 48)
+#define AQL_HW_APERTURE_BYTES	(1ULL << 32)
+#define AQL_HW_TIMESTAMP_HZ	100000000
+
+/* Valid from the first boot until the device's managed resources are released. */
+struct aql_hw_info {
+	u32 gfx_version;
+	u32 shader_engines, arrays_per_engine, cus_per_array, compute_units;
+	u32 simds_per_cu, waves_per_simd, scratch_waves_per_cu, vgprs_per_simd;
+	u32 lds_bytes, l0_cache_bytes, l1_cache_bytes, l2_cache_bytes;
+	u32 max_clock_mhz;
+	u32 mec_firmware, sdma_firmware, smu_firmware;
+	/* HQDs 0 to hqds - 1 are usable; neighbours are on different pipes. */
+	u32 hqds;
+	bool pcie_atomics;
+
+	/* Offsets in VRAM that neither firmware nor this layer uses; 2 MiB-aligned. */
+	u64 vram_start, vram_end;
+	/* For aql_pagetable_create(). */
+	u64 vram_pte_base;
+	/* The CPU reaches offsets below this one, at vram_bus and at vram. */
+	u64 vram_visible_end;
+	phys_addr_t vram_bus;
+	void __iomem *vram;
+
+	/* The first 8 KiB of doorbells are not for clients. */
+	phys_addr_t doorbell_bus;
+	u32 doorbell_bytes;
+};
+
+enum aql_hw_event_type {
+	AQL_HW_EVENT_COMPLETION,	/* pasid, id */
+	AQL_HW_EVENT_WAVE_MESSAGE,	/* pasid, id */
+	AQL_HW_EVENT_BAD_PACKET,	/* pasid, id (doorbell slot within its 8 KiB), code */
+	AQL_HW_EVENT_PAGE_FAULT,	/* pasid, address, read, write, execute */
+	AQL_HW_EVENT_ILLEGAL_INSTRUCTION, /* pasid */
+	AQL_HW_EVENT_MEMORY_VIOLATION,	/* pasid */
+	AQL_HW_EVENT_PRIVILEGED,	/* pasid */
+	AQL_HW_EVENT_OVERFLOW,		/* entries were lost */
+	AQL_HW_EVENT_TOO_HOT,
+	AQL_HW_EVENT_COOLED,
+};
+
+struct aql_hw_event {
+	enum aql_hw_event_type type;
+	u32 pasid, id, code;
+	u64 address;
+	bool read, write, execute;
+};
+
+/* Runs in the interrupt handler or its thread, one call at a time; must not sleep. */
+typedef void (*aql_hw_event_fn)(void *data, const struct aql_hw_event *event);
+
+/* Maps the BARs, loads firmware files and takes the interrupt, all device-managed. */
+struct aql_hw *aql_hw_create(struct pci_dev *pdev, aql_hw_event_fn handler, void *data);
+const struct aql_hw_info *aql_hw_info(const struct aql_hw *hw);
+
+/*
+ * Brings the card up from any state, by a mode-1 reset if it has been booted
+ * before. A failure is logged with its stage and leaves the card halted.
+ */
+int aql_hw_boot(struct aql_hw *hw);
+/* Stops engines, interrupts and DMA; no event follows. Safe on a dead card, and twice. */
+void aql_hw_halt(struct aql_hw *hw);
+/* Prints the registers that explain a hang. */
+void aql_hw_dump(struct aql_hw *hw, struct drm_printer *p);
+
+/* One 64-bit store at a byte offset in the doorbell BAR, ordered after memory writes. */
+void aql_hw_ring_doorbell(struct aql_hw *hw, u32 offset, u64 value);
+u64 aql_hw_read_clock(struct aql_hw *hw);
+
+/* Memory controller. */
+struct aql_vmid_config {
+	u32 pasid;
+	u64 root;		/* aql_pagetable_root() */
+	u64 trap_handler;	/* 0 for none */
+	u64 trap_memory;
+};
+
+/* Points a VMID with no queues at an address space, and flushes its TLB. */
+int aql_gmc_bind_vmid(struct aql_hw *hw, u32 vmid, const struct aql_vmid_config *config);
+/* Leaves a VMID with no queues unable to reach any table, and flushes its TLB. */
+int aql_gmc_unbind_vmid(struct aql_hw *hw, u32 vmid);
+void aql_gmc_flush_hdp(struct aql_hw *hw);
+/* Flushes HDP, then invalidates the VMID's TLB and waits for that. */
+int aql_gmc_flush_tlb(struct aql_hw *hw, u32 vmid);
+/* Reads any VRAM, visible or not. Offset and size are multiples of 4. May sleep. */
+void aql_gmc_read_vram(struct aql_hw *hw, u64 offset, void *buffer, size_t size);
+/* After an overflow: fetches and clears the latched page fault, if there is one. */
+bool aql_gmc_take_fault(struct aql_hw *hw, struct aql_hw_event *event);
+
+/* A physically contiguous piece of a buffer; all three are multiples of the page size. */
+struct aql_extent {
+	u64 offset;	/* within the buffer */
+	u64 address;	/* DMA address, or offset in VRAM */
+	u64 size;
+};
+
+/* Copy engine. Both wait for the work to end, and may be called concurrently. */
+int aql_sdma_clear(struct aql_hw *hw, const struct aql_extent *extents, size_t count);
+/* Writes back and invalidates every data and instruction cache of the GPU. */
+int aql_sdma_flush_caches(struct aql_hw *hw);
+
+#endif

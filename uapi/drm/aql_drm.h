@@ -1,0 +1,987 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef _AQL_DRM_H_
+#define _AQL_DRM_H_
+
+#include "drm.h"
+
+#if defined(__cplusplus)
+extern "C" {
+#endif
+
+/**
+ * DOC: Rules
+ *
+ * - Every object belongs to the open file that made it, as does one GPU address
+ *   space. Fork and descriptor passing share them; the last close ends them.
+ * - Structures have the same layout for 32-bit and 64-bit callers. Pointers
+ *   travel in 64-bit fields. A field named ``address`` is a GPU address unless
+ *   it says otherwise.
+ * - Unknown ``flags`` and non-zero ``pad`` are refused. Output fields are
+ *   ignored on input.
+ * - As everywhere in DRM, a short structure is read as if it ended in zeros and
+ *   the tail of a long one is ignored. A new input field therefore comes with a
+ *   flag.
+ * - Arrays carry a count and a stride. The stride is at least the size of the
+ *   element in this header and at most 256; bytes beyond the element must be
+ *   zero.
+ * - Deadlines are absolute, in nanoseconds of ``CLOCK_MONOTONIC``.
+ * - Id 0 is never valid. Ids are handed out cyclically, so a stale one stays
+ *   invalid for a long time.
+ * - A call that fails changes nothing, unless its description says otherwise.
+ * - *Shared memory* is a range of one mapping of a system-memory or user-pointer
+ *   buffer, bound with %DRM_AQL_MAP_WRITE and %DRM_AQL_MAP_UNCACHED. Whatever
+ *   CPU, kernel and command processor use together must live there.
+ */
+
+/**
+ * DOC: Errors
+ *
+ * ============== ==============================================================
+ * ``EINVAL``     An argument is malformed: flag, padding, alignment or range.
+ * ``EFAULT``     A CPU pointer cannot be read, written or pinned.
+ * ``ENXIO``      A GPU address is not bound in the way that the call needs.
+ * ``ENOENT``     This file has no such handle or id.
+ * ``EBADF``      The descriptor is not an open eventfd.
+ * ``EACCES``     The caller lacks the right: to write, or to a high priority.
+ * ``EBUSY``      A live queue depends on what the call would change.
+ * ``ENOMEM``     System memory or VRAM ran out.
+ * ``EDQUOT``     Pinning would exceed ``RLIMIT_MEMLOCK``.
+ * ``E2BIG``      An array or a ring is larger than its limit.
+ * ``ENOSPC``     The file has its limit of signals, watches or event rings.
+ * ``EMLINK``     The signal has its limit of watches and waiters.
+ * ``EMFILE``     The file has its limit of queues.
+ * ``EUSERS``     The device has its limit of files with queues.
+ * ``ETIME``      The deadline passed.
+ * ``EINTR``      A POSIX signal arrived. Repeat the call as it is.
+ * ``EIDRM``      The signal was destroyed during the wait.
+ * ``EPIPE``      The queue has stopped on an error, or is gone. Ask
+ *                %DRM_IOCTL_AQL_QUEUE_STATUS.
+ * ``EIO``        The file is lost to a fault or a reset. Ask
+ *                %DRM_IOCTL_AQL_VM_STATUS, then open a new one. Queries, status
+ *                and destruction still work.
+ * ``ENODEV``     The device is gone.
+ * ``EOPNOTSUPP`` Buffers cannot be shared by PRIME or flink.
+ * ============== ==============================================================
+ */
+
+/**
+ * enum drm_aql_query_type - What %DRM_IOCTL_AQL_QUERY returns.
+ * @DRM_AQL_QUERY_DEVICE: &struct drm_aql_device_info.
+ * @DRM_AQL_QUERY_LIMITS: &struct drm_aql_limits.
+ * @DRM_AQL_QUERY_MEMORY: &struct drm_aql_memory_info.
+ * @DRM_AQL_QUERY_CLOCKS: &struct drm_aql_clocks.
+ */
+enum drm_aql_query_type {
+	DRM_AQL_QUERY_DEVICE = 1,
+	DRM_AQL_QUERY_LIMITS,
+	DRM_AQL_QUERY_MEMORY,
+	DRM_AQL_QUERY_CLOCKS,
+};
+
+/**
+ * struct drm_aql_query - Argument of %DRM_IOCTL_AQL_QUERY.
+ * @type: An &enum drm_aql_query_type.
+ * @flags: Zero.
+ * @pointer: CPU address of the answer. Unused if @size is zero.
+ * @size: In: bytes at @pointer, at most 4096; those that the answer does not
+ *	fill are zeroed. Out: bytes in the whole answer.
+ * @pad: Zero.
+ */
+struct drm_aql_query {
+	__u32 type;
+	__u32 flags;
+	__u64 pointer;
+	__u32 size;
+	__u32 pad;
+};
+
+/* Atomic operations of the GPU on system memory are atomic against the CPU. */
+#define DRM_AQL_DEVICE_PCIE_ATOMICS	(1U << 0)
+
+/**
+ * struct drm_aql_device_info - What does not change about a device.
+ * @gfx_version: Major * 10000 + minor * 100 + stepping; 110000 is gfx1100.
+ * @features: ``DRM_AQL_DEVICE_*`` bits.
+ * @pci_vendor: PCI vendor id.
+ * @pci_device: PCI device id.
+ * @pci_subsystem_vendor: PCI subsystem vendor id.
+ * @pci_subsystem_device: PCI subsystem id.
+ * @pci_domain: PCI domain.
+ * @pci_bus: PCI bus.
+ * @pci_devfn: PCI device (bits 7:3) and function (bits 2:0).
+ * @pci_revision: PCI revision.
+ * @pad: Zero.
+ * @shader_engines: Shader engines.
+ * @arrays_per_engine: Shader arrays in each engine.
+ * @cus_per_array: Compute units that an array can hold.
+ * @compute_units: Working compute units.
+ * @simds_per_cu: SIMDs in a compute unit.
+ * @waves_per_simd: Wave slots in a SIMD.
+ * @scratch_waves_per_cu: Waves of a compute unit that can use scratch at once.
+ * @vgprs_per_simd: Vector registers of 32 lanes in a SIMD.
+ * @lds_bytes: Local data share available to one workgroup.
+ * @l0_cache_bytes: Vector cache of a compute unit.
+ * @l1_cache_bytes: Cache of a shader array.
+ * @l2_cache_bytes: Cache of the device.
+ * @max_clock_mhz: Highest shader clock.
+ * @mec_firmware: Version of the command processor's firmware.
+ * @sdma_firmware: Version of the copy engine's firmware.
+ * @smu_firmware: Version of the power controller's firmware.
+ * @lds_aperture: Flat address at which shaders see LDS.
+ * @scratch_aperture: Flat address at which shaders see scratch.
+ * @aperture_bytes: Size of either aperture.
+ * @timestamp_hz: Rate of &drm_aql_clocks.gpu_ticks and of profiling stamps.
+ */
+struct drm_aql_device_info {
+	__u32 gfx_version;
+	__u32 features;
+	__u16 pci_vendor;
+	__u16 pci_device;
+	__u16 pci_subsystem_vendor;
+	__u16 pci_subsystem_device;
+	__u32 pci_domain;
+	__u8 pci_bus;
+	__u8 pci_devfn;
+	__u8 pci_revision;
+	__u8 pad;
+	__u32 shader_engines;
+	__u32 arrays_per_engine;
+	__u32 cus_per_array;
+	__u32 compute_units;
+	__u32 simds_per_cu;
+	__u32 waves_per_simd;
+	__u32 scratch_waves_per_cu;
+	__u32 vgprs_per_simd;
+	__u32 lds_bytes;
+	__u32 l0_cache_bytes;
+	__u32 l1_cache_bytes;
+	__u32 l2_cache_bytes;
+	__u32 max_clock_mhz;
+	__u32 mec_firmware;
+	__u32 sdma_firmware;
+	__u32 smu_firmware;
+	__u64 lds_aperture;
+	__u64 scratch_aperture;
+	__u64 aperture_bytes;
+	__u64 timestamp_hz;
+};
+
+/**
+ * struct drm_aql_limits - Where calls are refused, and with which error.
+ * @address_start: Lowest GPU address that can be bound (``EINVAL``).
+ * @address_end: End of the addresses that can be bound (``EINVAL``).
+ * @min_ring_bytes: Smallest packet ring (``EINVAL``).
+ * @max_ring_bytes: Largest packet ring or event ring (``E2BIG``).
+ * @max_queues: Queues in a file (``EMFILE``).
+ * @max_queue_files: Files that have created a queue (``EUSERS``).
+ * @max_signals: Signals in a file (``ENOSPC``).
+ * @max_watches: Watches in a file (``ENOSPC``).
+ * @max_event_rings: Event rings in a file (``ENOSPC``).
+ * @max_signal_watches: Watches and waiters on one signal (``EMLINK``).
+ * @max_wait_items: Items in one wait (``E2BIG``).
+ * @max_bind_ops: Operations in one bind (``E2BIG``).
+ * @max_workgroup_size: Work-items in a workgroup (the packet is rejected).
+ * @max_group_segment: Bytes of LDS in a workgroup (the packet is rejected).
+ * @max_private_segment: Bytes of scratch for a work-item (the packet is
+ *	rejected).
+ * @resident_queues: Queues that the hardware holds at once; more take turns.
+ * @resident_queues_per_file: How many of those one file can have.
+ * @resident_files: Files whose queues the hardware holds at once.
+ */
+struct drm_aql_limits {
+	__u64 address_start;
+	__u64 address_end;
+	__u32 min_ring_bytes;
+	__u32 max_ring_bytes;
+	__u32 max_queues;
+	__u32 max_queue_files;
+	__u32 max_signals;
+	__u32 max_watches;
+	__u32 max_event_rings;
+	__u32 max_signal_watches;
+	__u32 max_wait_items;
+	__u32 max_bind_ops;
+	__u32 max_workgroup_size;
+	__u32 max_group_segment;
+	__u32 max_private_segment;
+	__u32 resident_queues;
+	__u32 resident_queues_per_file;
+	__u32 resident_files;
+};
+
+/**
+ * struct drm_aql_memory_info - VRAM of the whole device, in bytes.
+ * @vram_total: What firmware and driver leave for clients.
+ * @vram_free: The unallocated part of @vram_total.
+ * @visible_total: The part of @vram_total that the CPU can reach.
+ * @visible_free: The unallocated part of @visible_total.
+ */
+struct drm_aql_memory_info {
+	__u64 vram_total;
+	__u64 vram_free;
+	__u64 visible_total;
+	__u64 visible_free;
+};
+
+/**
+ * struct drm_aql_clocks - One moment on the GPU's clock and the CPU's.
+ * @gpu_ticks: The counter behind profiling stamps.
+ * @monotonic_ns: ``CLOCK_MONOTONIC``.
+ * @monotonic_raw_ns: ``CLOCK_MONOTONIC_RAW``.
+ * @boottime_ns: ``CLOCK_BOOTTIME``.
+ * @uncertainty_ns: @gpu_ticks was read at most this long after the others.
+ */
+struct drm_aql_clocks {
+	__u64 gpu_ticks;
+	__u64 monotonic_ns;
+	__u64 monotonic_raw_ns;
+	__u64 boottime_ns;
+	__u64 uncertainty_ns;
+};
+
+/**
+ * enum drm_aql_placement - Where a buffer lives. It never moves.
+ * @DRM_AQL_PLACEMENT_SYSTEM: System memory, cached by the CPU and snooped.
+ * @DRM_AQL_PLACEMENT_VRAM: The card's memory; write-combined for the CPU.
+ */
+enum drm_aql_placement {
+	DRM_AQL_PLACEMENT_SYSTEM = 1,
+	DRM_AQL_PLACEMENT_VRAM,
+};
+
+/*
+ * Place VRAM where the CPU can reach it. Other VRAM can be mapped too, but
+ * touching it raises SIGBUS. System memory is always reachable.
+ */
+#define DRM_AQL_GEM_CPU_ACCESS		(1U << 0)
+
+/**
+ * struct drm_aql_gem_create - Argument of %DRM_IOCTL_AQL_GEM_CREATE.
+ * @size: Bytes, a non-zero multiple of 4096. They read as zero.
+ * @placement: An &enum drm_aql_placement.
+ * @flags: ``DRM_AQL_GEM_*`` bits.
+ * @mmap_offset: Out: offset for a ``MAP_SHARED`` mmap() of the buffer.
+ * @handle: Out: GEM handle, for ``DRM_IOCTL_GEM_CLOSE``. The buffer lives on
+ *	while it is bound or mapped, or holds a signal or a ring.
+ * @pad: Zero.
+ */
+struct drm_aql_gem_create {
+	__u64 size;
+	__u32 placement;
+	__u32 flags;
+	__u64 mmap_offset;
+	__u32 handle;
+	__u32 pad;
+};
+
+/* The pages need not be writable, and cannot be bound for writing. */
+#define DRM_AQL_USERPTR_READ_ONLY	(1U << 0)
+
+/**
+ * struct drm_aql_gem_userptr - Argument of %DRM_IOCTL_AQL_GEM_USERPTR.
+ * @pointer: CPU address, a multiple of 4096.
+ * @size: Bytes, a non-zero multiple of 4096.
+ * @flags: ``DRM_AQL_USERPTR_*`` bits.
+ * @handle: Out: GEM handle.
+ *
+ * Pins the pages that are there now. The buffer keeps them after munmap(), and
+ * after fork() they stay the parent's. Ranges may overlap. Each counts in full
+ * against the ``RLIMIT_MEMLOCK`` of the caller's user, unless the caller has
+ * ``CAP_IPC_LOCK``.
+ */
+struct drm_aql_gem_userptr {
+	__u64 pointer;
+	__u64 size;
+	__u32 flags;
+	__u32 handle;
+};
+
+/**
+ * enum drm_aql_bind_type - One step of %DRM_IOCTL_AQL_VM_BIND.
+ * @DRM_AQL_BIND_MAP: Bind part of a buffer, replacing whatever was there.
+ * @DRM_AQL_BIND_UNMAP: Unbind a range. It may cut mappings and cover holes.
+ * @DRM_AQL_BIND_SYNC_VRAM: Make the CPU's writes to VRAM visible to the GPU.
+ * @DRM_AQL_BIND_SYNC_CODE: The same, and drop cached instructions and kernel
+ *	descriptors. Needed between writing code and running it.
+ */
+enum drm_aql_bind_type {
+	DRM_AQL_BIND_MAP = 1,
+	DRM_AQL_BIND_UNMAP,
+	DRM_AQL_BIND_SYNC_VRAM,
+	DRM_AQL_BIND_SYNC_CODE,
+};
+
+/* The GPU may write. It may always read. */
+#define DRM_AQL_MAP_WRITE		(1U << 0)
+/* The GPU may fetch instructions and packets. */
+#define DRM_AQL_MAP_EXECUTE		(1U << 1)
+/* Bypass the GPU's caches, so that the CPU sees writes while a kernel runs. */
+#define DRM_AQL_MAP_UNCACHED		(1U << 2)
+
+/**
+ * struct drm_aql_bind_op - One step of a bind. Unused fields are zero.
+ * @type: An &enum drm_aql_bind_type.
+ * @flags: Map: ``DRM_AQL_MAP_*`` bits.
+ * @address: Map, unmap: start, a multiple of 4096.
+ * @size: Map, unmap: bytes, a non-zero multiple of 4096.
+ * @offset: Map: start within the buffer, a multiple of 4096.
+ * @handle: Map: the buffer.
+ * @pad: Zero.
+ */
+struct drm_aql_bind_op {
+	__u32 type;
+	__u32 flags;
+	__u64 address;
+	__u64 size;
+	__u64 offset;
+	__u32 handle;
+	__u32 pad;
+};
+
+/**
+ * struct drm_aql_vm_bind - Argument of %DRM_IOCTL_AQL_VM_BIND.
+ * @ops: CPU address of an array of &struct drm_aql_bind_op.
+ * @count: Elements in @ops, at least 1.
+ * @stride: Bytes from one element to the next.
+ * @flags: Zero.
+ * @index: Out: the operation that failed, or @count.
+ *
+ * Runs in order, while queues run, and is complete on return: the GPU no longer
+ * reaches what was unbound. All operations are checked before the first is
+ * applied, so only ``ENOMEM`` leaves those before @index done. A range that
+ * holds a live queue's ring or ``amd_queue_t`` gives ``EBUSY``.
+ */
+struct drm_aql_vm_bind {
+	__u64 ops;
+	__u32 count;
+	__u32 stride;
+	__u32 flags;
+	__u32 index;
+};
+
+/**
+ * enum drm_aql_vm_param - What %DRM_IOCTL_AQL_VM_SET_PARAM sets; 0 clears it.
+ * @DRM_AQL_VM_ERROR_SIGNAL: Id of a signal to wake when the file is lost.
+ * @DRM_AQL_VM_TRAP_HANDLER: Address of the code that ``s_trap`` enters, a
+ *	multiple of 256. ``EBUSY`` while the file has queues.
+ * @DRM_AQL_VM_TRAP_MEMORY: Address of that code's data, likewise.
+ */
+enum drm_aql_vm_param {
+	DRM_AQL_VM_ERROR_SIGNAL = 1,
+	DRM_AQL_VM_TRAP_HANDLER,
+	DRM_AQL_VM_TRAP_MEMORY,
+};
+
+/**
+ * struct drm_aql_vm_set_param - Argument of %DRM_IOCTL_AQL_VM_SET_PARAM.
+ * @param: An &enum drm_aql_vm_param.
+ * @flags: Zero.
+ * @value: The new value.
+ */
+struct drm_aql_vm_set_param {
+	__u32 param;
+	__u32 flags;
+	__u64 value;
+};
+
+/**
+ * enum drm_aql_vm_state - Why a file is lost. The first cause stays.
+ * @DRM_AQL_VM_OK: It is not.
+ * @DRM_AQL_VM_PAGE_FAULT: The GPU touched an address that it may not.
+ * @DRM_AQL_VM_ILLEGAL_INSTRUCTION: A wave met an instruction that it cannot run.
+ * @DRM_AQL_VM_MEMORY_VIOLATION: A wave used an address outside every aperture.
+ * @DRM_AQL_VM_PRIVILEGED: A queue sent a privileged command.
+ * @DRM_AQL_VM_RESET_GUILTY: One of its queues would not stop without a reset.
+ * @DRM_AQL_VM_RESET_INNOCENT: A reset for another cause took its work or VRAM.
+ */
+enum drm_aql_vm_state {
+	DRM_AQL_VM_OK,
+	DRM_AQL_VM_PAGE_FAULT,
+	DRM_AQL_VM_ILLEGAL_INSTRUCTION,
+	DRM_AQL_VM_MEMORY_VIOLATION,
+	DRM_AQL_VM_PRIVILEGED,
+	DRM_AQL_VM_RESET_GUILTY,
+	DRM_AQL_VM_RESET_INNOCENT,
+};
+
+/* The faulting access. */
+#define DRM_AQL_FAULT_READ		(1U << 0)
+#define DRM_AQL_FAULT_WRITE		(1U << 1)
+#define DRM_AQL_FAULT_EXECUTE		(1U << 2)
+
+/* The contents of VRAM are gone; mappings of it show a blank page. */
+#define DRM_AQL_LOST_VRAM		(1U << 0)
+/* No reset helped. The device works again only after it is rebound. */
+#define DRM_AQL_LOST_DEVICE		(1U << 1)
+
+/**
+ * struct drm_aql_vm_status - Argument of %DRM_IOCTL_AQL_VM_STATUS.
+ * @flags: Zero.
+ * @state: Out: an &enum drm_aql_vm_state.
+ * @fault_address: Out: the page of a %DRM_AQL_VM_PAGE_FAULT. The hardware names
+ *	no queue; &drm_aql_queue_status.oldest_index gives each one's packets in
+ *	flight.
+ * @fault_access: Out: ``DRM_AQL_FAULT_*`` bits.
+ * @lost: Out: ``DRM_AQL_LOST_*`` bits.
+ * @stray_interrupts: Out: interrupts from this file that named no signal.
+ */
+struct drm_aql_vm_status {
+	__u32 flags;
+	__u32 state;
+	__u64 fault_address;
+	__u32 fault_access;
+	__u32 lost;
+	__u64 stray_interrupts;
+};
+
+/**
+ * enum drm_aql_queue_mode - Who hands packets to the command processor.
+ * @DRM_AQL_QUEUE_CHECKED: The kernel validates each and forwards a copy, on
+ *	%DRM_IOCTL_AQL_QUEUE_KICK or on a store to the doorbell, which traps.
+ * @DRM_AQL_QUEUE_DIRECT: The caller. The doorbell is the hardware's.
+ */
+enum drm_aql_queue_mode {
+	DRM_AQL_QUEUE_CHECKED = 1,
+	DRM_AQL_QUEUE_DIRECT,
+};
+
+/**
+ * enum drm_aql_priority - A queue's share of the hardware.
+ * @DRM_AQL_PRIORITY_NORMAL: The default.
+ * @DRM_AQL_PRIORITY_LOW: Less than that.
+ * @DRM_AQL_PRIORITY_HIGH: More. Needs ``CAP_SYS_NICE``.
+ */
+enum drm_aql_priority {
+	DRM_AQL_PRIORITY_NORMAL,
+	DRM_AQL_PRIORITY_LOW,
+	DRM_AQL_PRIORITY_HIGH,
+};
+
+/* Hold packets to the letter of HSA, which shipping runtimes do not meet. */
+#define DRM_AQL_QUEUE_STRICT		(1U << 0)
+
+/* Size of the mapping that holds all doorbells of a file. */
+#define DRM_AQL_DOORBELL_BYTES		8192
+
+/**
+ * struct drm_aql_queue_create - Argument of %DRM_IOCTL_AQL_QUEUE_CREATE.
+ * @mode: An &enum drm_aql_queue_mode.
+ * @flags: Zero or %DRM_AQL_QUEUE_STRICT.
+ * @ring_address: The packet ring: shared memory, a multiple of 4096, and for a
+ *	DIRECT queue executable. The caller sets every header to INVALID.
+ * @descriptor_address: The ``amd_queue_t``: shared memory, a multiple of 64. Its
+ *	read and write index must be zero. The kernel sets the field that gives
+ *	the offset of the read index.
+ * @ring_bytes: A power of two.
+ * @priority: An &enum drm_aql_priority.
+ * @error_signal: Id of a signal to wake when the queue stops on an error, or 0.
+ * @queue_id: Out: the queue.
+ * @doorbell_mmap_offset: Out: offset for a ``MAP_SHARED`` mmap() of
+ *	%DRM_AQL_DOORBELL_BYTES. It is the same for all queues of the file.
+ * @doorbell_offset: Out: byte offset of this queue's doorbell in that mapping.
+ * @pad: Zero.
+ *
+ * To submit: advance the write index, fill the slot, store its first 32 bits
+ * with release order, then store the packet's index to the doorbell as 64 bits
+ * (or kick). The kernel goes by the write index when a doorbell traps and when
+ * a queue returns to the hardware. A slot is free once the read index has
+ * passed it; its header is then INVALID, or has bit 15 set.
+ */
+struct drm_aql_queue_create {
+	__u32 mode;
+	__u32 flags;
+	__u64 ring_address;
+	__u64 descriptor_address;
+	__u32 ring_bytes;
+	__u32 priority;
+	__u32 error_signal;
+	__u32 queue_id;
+	__u64 doorbell_mmap_offset;
+	__u32 doorbell_offset;
+	__u32 pad;
+};
+
+/**
+ * struct drm_aql_destroy - Argument of the ioctls that end an object.
+ * @id: The queue, signal, watch or event ring.
+ * @flags: Zero.
+ *
+ * A queue starts no more packets. Those that are running get a bounded time to
+ * finish, after which their waves are reset. Watches and waiters of a signal
+ * fail with ``EIDRM``. An event ring lives on until its last watch ends.
+ */
+struct drm_aql_destroy {
+	__u32 id;
+	__u32 flags;
+};
+
+/* Start no more packets. Running ones finish. */
+#define DRM_AQL_UPDATE_PAUSE		(1U << 0)
+/* Undo a pause; after a rejection, try the slot again as it is now. */
+#define DRM_AQL_UPDATE_RESUME		(1U << 1)
+/* Go on after the rejected packet, leaving its signal untouched. */
+#define DRM_AQL_UPDATE_SKIP		(1U << 2)
+/* Apply the field of that name. */
+#define DRM_AQL_UPDATE_PRIORITY		(1U << 3)
+#define DRM_AQL_UPDATE_CU_MASK		(1U << 4)
+#define DRM_AQL_UPDATE_DEADLINE		(1U << 5)
+
+#define DRM_AQL_CU_MASK_WORDS		8
+
+/**
+ * struct drm_aql_queue_update - Argument of %DRM_IOCTL_AQL_QUEUE_UPDATE.
+ * @queue_id: The queue.
+ * @flags: ``DRM_AQL_UPDATE_*`` bits; at most one of pause, resume and skip.
+ *	Skipping with no rejected packet is ``EINVAL``.
+ * @priority: An &enum drm_aql_priority.
+ * @deadline_ms: Stop the queue as %DRM_AQL_QUEUE_HUNG when a packet runs for
+ *	this long while no later one starts; 0, the default, allows any time.
+ *	Waiting at a barrier, for scratch or for a turn does not count.
+ * @cu_mask: Bit n allows compute unit n. Units 2n and 2n + 1 work as a pair, so
+ *	their bits must be equal. At least one pair must exist; bits beyond the
+ *	last unit are ignored.
+ *
+ * Fields whose flag is clear are zero. Changes hold for packets that start after
+ * the call. A resume or skip succeeds even if it runs into another bad packet.
+ */
+struct drm_aql_queue_update {
+	__u32 queue_id;
+	__u32 flags;
+	__u32 priority;
+	__u32 deadline_ms;
+	__u32 cu_mask[DRM_AQL_CU_MASK_WORDS];
+};
+
+/**
+ * struct drm_aql_queue_kick - Argument of %DRM_IOCTL_AQL_QUEUE_KICK.
+ * @queue_id: The queue.
+ * @flags: Zero.
+ * @index: What would be stored to the doorbell: the last packet's index.
+ *
+ * On a CHECKED queue, forwards packets up to the highest index ever kicked,
+ * stopping early at one that is still INVALID. ``EPIPE`` says that one is
+ * rejected; those before it have been forwarded, and @index is remembered. On a
+ * DIRECT queue, rings the doorbell.
+ */
+struct drm_aql_queue_kick {
+	__u32 queue_id;
+	__u32 flags;
+	__u64 index;
+};
+
+/**
+ * enum drm_aql_field - The part of a packet that is at fault, as HSA names it.
+ * @DRM_AQL_FIELD_NONE: None, or none that the kernel could find.
+ * @DRM_AQL_FIELD_HEADER: ``header``.
+ * @DRM_AQL_FIELD_SETUP: ``setup``.
+ * @DRM_AQL_FIELD_WORKGROUP_SIZE_X: ``workgroup_size_x``.
+ * @DRM_AQL_FIELD_WORKGROUP_SIZE_Y: ``workgroup_size_y``.
+ * @DRM_AQL_FIELD_WORKGROUP_SIZE_Z: ``workgroup_size_z``.
+ * @DRM_AQL_FIELD_WORKGROUP_SIZE: The product of those three.
+ * @DRM_AQL_FIELD_GRID_SIZE_X: ``grid_size_x``.
+ * @DRM_AQL_FIELD_GRID_SIZE_Y: ``grid_size_y``.
+ * @DRM_AQL_FIELD_GRID_SIZE_Z: ``grid_size_z``.
+ * @DRM_AQL_FIELD_PRIVATE_SEGMENT_SIZE: ``private_segment_size``.
+ * @DRM_AQL_FIELD_GROUP_SEGMENT_SIZE: ``group_segment_size``.
+ * @DRM_AQL_FIELD_KERNEL_OBJECT: ``kernel_object``.
+ * @DRM_AQL_FIELD_KERNARG_ADDRESS: ``kernarg_address``.
+ * @DRM_AQL_FIELD_RESERVED0: ``reserved0``.
+ * @DRM_AQL_FIELD_RESERVED1: ``reserved1`` of a barrier.
+ * @DRM_AQL_FIELD_RESERVED2: ``reserved2``.
+ * @DRM_AQL_FIELD_COMPLETION_SIGNAL: ``completion_signal``.
+ * @DRM_AQL_FIELD_DEP_SIGNAL_0: ``dep_signal[0]``; the other four follow it.
+ */
+enum drm_aql_field {
+	DRM_AQL_FIELD_NONE,
+	DRM_AQL_FIELD_HEADER,
+	DRM_AQL_FIELD_SETUP,
+	DRM_AQL_FIELD_WORKGROUP_SIZE_X,
+	DRM_AQL_FIELD_WORKGROUP_SIZE_Y,
+	DRM_AQL_FIELD_WORKGROUP_SIZE_Z,
+	DRM_AQL_FIELD_WORKGROUP_SIZE,
+	DRM_AQL_FIELD_GRID_SIZE_X,
+	DRM_AQL_FIELD_GRID_SIZE_Y,
+	DRM_AQL_FIELD_GRID_SIZE_Z,
+	DRM_AQL_FIELD_PRIVATE_SEGMENT_SIZE,
+	DRM_AQL_FIELD_GROUP_SEGMENT_SIZE,
+	DRM_AQL_FIELD_KERNEL_OBJECT,
+	DRM_AQL_FIELD_KERNARG_ADDRESS,
+	DRM_AQL_FIELD_RESERVED0,
+	DRM_AQL_FIELD_RESERVED1,
+	DRM_AQL_FIELD_RESERVED2,
+	DRM_AQL_FIELD_COMPLETION_SIGNAL,
+	DRM_AQL_FIELD_DEP_SIGNAL_0,
+};
+
+/**
+ * enum drm_aql_rule - The rule that a field breaks, and what value and limit
+ *	then hold. Where nothing is said, the value is the field's and the limit 0.
+ * @DRM_AQL_RULE_NONE: None.
+ * @DRM_AQL_RULE_PACKET_TYPE: Not a type that runs. Value: the type.
+ * @DRM_AQL_RULE_VENDOR_FORMAT: Not a vendor format that is allowed. Value: the
+ *	format. Limit: the one that is, or 0 on a strict queue.
+ * @DRM_AQL_RULE_FENCE_SCOPE: Unknown scope. Value: the scope. Limit: the highest.
+ * @DRM_AQL_RULE_RESERVED: Reserved bits are set. Value: those bits.
+ * @DRM_AQL_RULE_TOO_SMALL: Below the limit.
+ * @DRM_AQL_RULE_TOO_LARGE: Above the limit.
+ * @DRM_AQL_RULE_MISALIGNED: Not a multiple of the limit.
+ * @DRM_AQL_RULE_NULL: A null address.
+ * @DRM_AQL_RULE_UNUSED_DIMENSION: Not 1, though ``setup`` leaves it out. Limit: 1.
+ * @DRM_AQL_RULE_GRID_BELOW_WORKGROUP: Limit: the workgroup's size on that axis.
+ * @DRM_AQL_RULE_UNMAPPED: Not bound. Limit: the bytes that must be.
+ * @DRM_AQL_RULE_NOT_WRITABLE: Bound without %DRM_AQL_MAP_WRITE.
+ * @DRM_AQL_RULE_NOT_EXECUTABLE: The descriptor's code is not bound with
+ *	%DRM_AQL_MAP_EXECUTE. Value: the address of that code.
+ * @DRM_AQL_RULE_BELOW_STATIC_SIZE: Limit: what the kernel's descriptor declares.
+ * @DRM_AQL_RULE_REGISTERS: The workgroup does not fit. Value: the vector
+ *	registers that it needs in one SIMD. Limit: those that a SIMD has.
+ * @DRM_AQL_RULE_HARDWARE: The command processor refused a packet that breaks no
+ *	rule above. Value: its error code.
+ */
+enum drm_aql_rule {
+	DRM_AQL_RULE_NONE,
+	DRM_AQL_RULE_PACKET_TYPE,
+	DRM_AQL_RULE_VENDOR_FORMAT,
+	DRM_AQL_RULE_FENCE_SCOPE,
+	DRM_AQL_RULE_RESERVED,
+	DRM_AQL_RULE_TOO_SMALL,
+	DRM_AQL_RULE_TOO_LARGE,
+	DRM_AQL_RULE_MISALIGNED,
+	DRM_AQL_RULE_NULL,
+	DRM_AQL_RULE_UNUSED_DIMENSION,
+	DRM_AQL_RULE_GRID_BELOW_WORKGROUP,
+	DRM_AQL_RULE_UNMAPPED,
+	DRM_AQL_RULE_NOT_WRITABLE,
+	DRM_AQL_RULE_NOT_EXECUTABLE,
+	DRM_AQL_RULE_BELOW_STATIC_SIZE,
+	DRM_AQL_RULE_REGISTERS,
+	DRM_AQL_RULE_HARDWARE,
+};
+
+/**
+ * struct drm_aql_violation - What is wrong with a packet.
+ * @field: An &enum drm_aql_field.
+ * @rule: An &enum drm_aql_rule.
+ * @value: What was found.
+ * @limit: What is allowed.
+ */
+struct drm_aql_violation {
+	__u32 field;
+	__u32 rule;
+	__u64 value;
+	__u64 limit;
+};
+
+/**
+ * enum drm_aql_queue_state - Whether a queue takes packets.
+ * @DRM_AQL_QUEUE_RUNNING: It does.
+ * @DRM_AQL_QUEUE_PAUSED: It does, but they start only after a resume.
+ * @DRM_AQL_QUEUE_REJECTED: It has stopped at a bad packet, until a resume or skip.
+ * @DRM_AQL_QUEUE_HUNG: Its waves were reset, for missing its deadline or because
+ *	the card overheated. Destroy it.
+ * @DRM_AQL_QUEUE_LOST: Its file is lost.
+ */
+enum drm_aql_queue_state {
+	DRM_AQL_QUEUE_RUNNING,
+	DRM_AQL_QUEUE_PAUSED,
+	DRM_AQL_QUEUE_REJECTED,
+	DRM_AQL_QUEUE_HUNG,
+	DRM_AQL_QUEUE_LOST,
+};
+
+/**
+ * enum drm_aql_queue_wait - What keeps the next packet from starting.
+ * @DRM_AQL_WAITS_FOR_NOTHING: Nothing that shows in memory.
+ * @DRM_AQL_WAITS_FOR_WORK: There is none; earlier packets may still be running.
+ * @DRM_AQL_WAITS_FOR_HEADER: Its slot is reserved but still INVALID.
+ * @DRM_AQL_WAITS_FOR_KICK: It is published but has not been kicked.
+ * @DRM_AQL_WAITS_FOR_SIGNAL: It is a barrier with an unmet dependency.
+ * @DRM_AQL_WAITS_FOR_SCRATCH: The queue's inactive signal is not zero.
+ */
+enum drm_aql_queue_wait {
+	DRM_AQL_WAITS_FOR_NOTHING,
+	DRM_AQL_WAITS_FOR_WORK,
+	DRM_AQL_WAITS_FOR_HEADER,
+	DRM_AQL_WAITS_FOR_KICK,
+	DRM_AQL_WAITS_FOR_SIGNAL,
+	DRM_AQL_WAITS_FOR_SCRATCH,
+};
+
+/* The hardware holds the queue at this moment. */
+#define DRM_AQL_STATUS_RESIDENT		(1U << 0)
+/* The hardware refused the packet; the kernel read it afterwards. */
+#define DRM_AQL_STATUS_BEST_EFFORT	(1U << 1)
+
+/**
+ * struct drm_aql_queue_status - Argument of %DRM_IOCTL_AQL_QUEUE_STATUS.
+ * @queue_id: The queue. All fields after @flags are output.
+ * @flags: Zero.
+ * @state: An &enum drm_aql_queue_state.
+ * @status: ``DRM_AQL_STATUS_*`` bits.
+ * @read_index: Packets before this one have started.
+ * @write_index: Packets before this one are reserved.
+ * @oldest_index: The packets in flight run from here to @read_index. It follows
+ *	the latest packet whose completion signal reads zero, looking back at
+ *	most 256 slots.
+ * @stalled_ns: Time since the kernel last saw @read_index move. It looks on this
+ *	call and when it schedules.
+ * @waits_for: An &enum drm_aql_queue_wait.
+ * @wait_signal_id: The id stored in the signal at @wait_address.
+ * @wait_address: The ``amd_signal_t`` that the queue waits for, if any.
+ * @wait_value: Its value.
+ * @rejected_index: With %DRM_AQL_QUEUE_REJECTED, the bad packet's index.
+ * @violation: What is wrong with it.
+ * @packet: Its bytes.
+ */
+struct drm_aql_queue_status {
+	__u32 queue_id;
+	__u32 flags;
+	__u32 state;
+	__u32 status;
+	__u64 read_index;
+	__u64 write_index;
+	__u64 oldest_index;
+	__u64 stalled_ns;
+	__u32 waits_for;
+	__u32 wait_signal_id;
+	__u64 wait_address;
+	__s64 wait_value;
+	__u64 rejected_index;
+	struct drm_aql_violation violation;
+	__u8 packet[64];
+};
+
+/* Completions change the value but raise no interrupt; only a notify wakes. */
+#define DRM_AQL_SIGNAL_NO_INTERRUPT	(1U << 0)
+
+/**
+ * struct drm_aql_signal_create - Argument of %DRM_IOCTL_AQL_SIGNAL_CREATE.
+ * @address: An ``amd_signal_t`` in shared memory, a multiple of 64; or 0 for a
+ *	signal that has only a wake count. The kernel fills in its kind, mailbox
+ *	and id, and keeps its ``waiters`` word. The value is the caller's to set.
+ * @mailbox_address: 8 bytes of shared memory, a multiple of 8, where the GPU
+ *	stores the id before it interrupts; or 0 for the spare word of the
+ *	``amd_signal_t``. With neither address, only the host can wake the signal
+ *	reliably.
+ * @flags: ``DRM_AQL_SIGNAL_*`` bits.
+ * @signal_id: Out: the signal, below 2^24.
+ *
+ * The wake count starts at 0. Each interrupt that names the id, from a packet or
+ * from ``s_sendmsg``, and each notify adds one and tests the watches.
+ */
+struct drm_aql_signal_create {
+	__u64 address;
+	__u64 mailbox_address;
+	__u32 flags;
+	__u32 signal_id;
+};
+
+/**
+ * enum drm_aql_condition - What to wait for. The first four are HSA's, compare
+ *	signed values and need a signal that has one (``EINVAL``).
+ * @DRM_AQL_CONDITION_EQ: The signal's value equals the given one.
+ * @DRM_AQL_CONDITION_NE: It differs.
+ * @DRM_AQL_CONDITION_LT: It is less.
+ * @DRM_AQL_CONDITION_GTE: It is greater or equal.
+ * @DRM_AQL_CONDITION_CHANGED: The wake count differs from the given value.
+ */
+enum drm_aql_condition {
+	DRM_AQL_CONDITION_EQ,
+	DRM_AQL_CONDITION_NE,
+	DRM_AQL_CONDITION_LT,
+	DRM_AQL_CONDITION_GTE,
+	DRM_AQL_CONDITION_CHANGED,
+};
+
+/* Fire at every wake that finds the condition true, until disarmed. */
+#define DRM_AQL_ARM_PERSISTENT		(1U << 0)
+
+/**
+ * struct drm_aql_signal_arm - Argument of %DRM_IOCTL_AQL_SIGNAL_ARM.
+ * @signal_id: The signal to watch.
+ * @flags: ``DRM_AQL_ARM_*`` bits.
+ * @condition: An &enum drm_aql_condition.
+ * @queue_id: The queue that is to meet the condition, or 0. While that queue is
+ *	destroyed, or has stopped on an error and finished the packets before
+ *	it, an unmet condition fails with ``EPIPE``.
+ * @value: The condition's operand.
+ * @cookie: Returned in &drm_aql_event.cookie.
+ * @eventfd: Gets 1 added when the watch fires. Any number of watches may share it.
+ * @event_ring: Id of a ring that also gets a &struct drm_aql_event, or 0.
+ * @watch_id: Out: for %DRM_IOCTL_AQL_SIGNAL_DISARM.
+ * @pad: Zero.
+ *
+ * A watch fires when its condition holds or fails, at once if it does already.
+ * It then ends, unless it is persistent; that kind ends with its signal or queue.
+ */
+struct drm_aql_signal_arm {
+	__u32 signal_id;
+	__u32 flags;
+	__u32 condition;
+	__u32 queue_id;
+	__s64 value;
+	__u64 cookie;
+	__s32 eventfd;
+	__u32 event_ring;
+	__u32 watch_id;
+	__u32 pad;
+};
+
+/**
+ * struct drm_aql_signal_notify - Argument of %DRM_IOCTL_AQL_SIGNAL_NOTIFY.
+ * @signal_id: The signal to wake.
+ * @flags: Zero.
+ *
+ * After the CPU has stored to a signal, it needs a full fence, and this call
+ * only if the ``waiters`` word is then not zero.
+ */
+struct drm_aql_signal_notify {
+	__u32 signal_id;
+	__u32 flags;
+};
+
+/**
+ * struct drm_aql_wait_item - One condition of a wait.
+ * @signal_id: The signal.
+ * @condition: An &enum drm_aql_condition.
+ * @value: The condition's operand.
+ * @queue_id: As &drm_aql_signal_arm.queue_id.
+ * @result: Out: 0 if the condition was met, ``-ETIME`` if not yet, or the
+ *	negative error with which it failed.
+ * @wake_count: Out: the signal's wake count.
+ */
+struct drm_aql_wait_item {
+	__u32 signal_id;
+	__u32 condition;
+	__s64 value;
+	__u32 queue_id;
+	__s32 result;
+	__u64 wake_count;
+};
+
+/* Wait until each condition has been met once, not only the first. */
+#define DRM_AQL_WAIT_ALL		(1U << 0)
+
+/**
+ * struct drm_aql_signal_wait - Argument of %DRM_IOCTL_AQL_SIGNAL_WAIT.
+ * @items: CPU address of an array of &struct drm_aql_wait_item.
+ * @count: Elements in @items, at least 1.
+ * @stride: Bytes from one element to the next.
+ * @deadline_ns: When to give up with ``ETIME``. 0 only tests, and ``INT64_MAX``
+ *	never comes. It is not negative.
+ * @flags: ``DRM_AQL_WAIT_*`` bits.
+ * @index: Out: the first item that is at fault, failed or was met; else @count.
+ *
+ * A failed item ends the wait with its error, unless another is met and any
+ * would do. Outputs are written on success and with ``ETIME``, ``EPIPE``,
+ * ``EIDRM``, ``EIO`` and ``ENODEV`` from an item.
+ */
+struct drm_aql_signal_wait {
+	__u64 items;
+	__u32 count;
+	__u32 stride;
+	__s64 deadline_ns;
+	__u32 flags;
+	__u32 index;
+};
+
+/**
+ * struct drm_aql_event - A watch has fired.
+ * @cookie: &drm_aql_signal_arm.cookie.
+ * @signal_id: The signal.
+ * @result: 0 if the condition was met, or the negative error of its failure.
+ */
+struct drm_aql_event {
+	__u64 cookie;
+	__u32 signal_id;
+	__s32 result;
+};
+
+/**
+ * struct drm_aql_event_ring - Head of an event ring; the events follow it.
+ * @tail: Events written. The kernel stores it with release order.
+ * @overflows: Events dropped because the ring was full. When it changes, test
+ *	every signal yourself.
+ * @pad0: Keeps @head on another cache line.
+ * @head: Events read; the caller's. Event n is at position n modulo the size.
+ * @pad1: Keeps the events on another cache line.
+ *
+ * A persistent watch adds no event while an equal one of its own is unread, so
+ * a ring with an entry for each watch does not overflow. Therefore copy the
+ * events, store @head, issue a full fence, and only then look at the signals.
+ */
+struct drm_aql_event_ring {
+	__u64 tail;
+	__u64 overflows;
+	__u64 pad0[6];
+	__u64 head;
+	__u64 pad1[7];
+};
+
+/**
+ * struct drm_aql_event_ring_create - Argument of %DRM_IOCTL_AQL_EVENT_RING_CREATE.
+ * @address: Shared memory, a multiple of 64, for a &struct drm_aql_event_ring and
+ *	@entries events. The kernel zeroes the counters.
+ * @entries: A power of two.
+ * @flags: Zero.
+ * @ring_id: Out: the ring.
+ * @pad: Zero.
+ *
+ * The ring tells which watches fired, with no system call and no search.
+ */
+struct drm_aql_event_ring_create {
+	__u64 address;
+	__u32 entries;
+	__u32 flags;
+	__u32 ring_id;
+	__u32 pad;
+};
+
+#define DRM_AQL_QUERY			0x00
+#define DRM_AQL_GEM_CREATE		0x01
+#define DRM_AQL_GEM_USERPTR		0x02
+#define DRM_AQL_VM_BIND			0x03
+#define DRM_AQL_VM_SET_PARAM		0x04
+#define DRM_AQL_VM_STATUS		0x05
+#define DRM_AQL_QUEUE_CREATE		0x06
+#define DRM_AQL_QUEUE_UPDATE		0x07
+#define DRM_AQL_QUEUE_DESTROY		0x08
+#define DRM_AQL_QUEUE_KICK		0x09
+#define DRM_AQL_QUEUE_STATUS		0x0a
+#define DRM_AQL_SIGNAL_CREATE		0x0b
+#define DRM_AQL_SIGNAL_DESTROY		0x0c
+#define DRM_AQL_SIGNAL_ARM		0x0d
+#define DRM_AQL_SIGNAL_DISARM		0x0e
+#define DRM_AQL_SIGNAL_NOTIFY		0x0f
+#define DRM_AQL_SIGNAL_WAIT		0x10
+#define DRM_AQL_EVENT_RING_CREATE	0x11
+#define DRM_AQL_EVENT_RING_DESTROY	0x12
+
+#define DRM_AQL_IOW(name, type)  DRM_IOW(DRM_COMMAND_BASE + DRM_AQL_##name, struct drm_aql_##type)
+#define DRM_AQL_IOWR(name, type) DRM_IOWR(DRM_COMMAND_BASE + DRM_AQL_##name, struct drm_aql_##type)
+
+#define DRM_IOCTL_AQL_QUERY			DRM_AQL_IOWR(QUERY, query)
+#define DRM_IOCTL_AQL_GEM_CREATE		DRM_AQL_IOWR(GEM_CREATE, gem_create)
+#define DRM_IOCTL_AQL_GEM_USERPTR		DRM_AQL_IOWR(GEM_USERPTR, gem_userptr)
+#define DRM_IOCTL_AQL_VM_BIND			DRM_AQL_IOWR(VM_BIND, vm_bind)
+#define DRM_IOCTL_AQL_VM_SET_PARAM		DRM_AQL_IOW(VM_SET_PARAM, vm_set_param)
+#define DRM_IOCTL_AQL_VM_STATUS			DRM_AQL_IOWR(VM_STATUS, vm_status)
+#define DRM_IOCTL_AQL_QUEUE_CREATE		DRM_AQL_IOWR(QUEUE_CREATE, queue_create)
+#define DRM_IOCTL_AQL_QUEUE_UPDATE		DRM_AQL_IOW(QUEUE_UPDATE, queue_update)
+#define DRM_IOCTL_AQL_QUEUE_DESTROY		DRM_AQL_IOW(QUEUE_DESTROY, destroy)
+#define DRM_IOCTL_AQL_QUEUE_KICK		DRM_AQL_IOW(QUEUE_KICK, queue_kick)
+#define DRM_IOCTL_AQL_QUEUE_STATUS		DRM_AQL_IOWR(QUEUE_STATUS, queue_status)
+#define DRM_IOCTL_AQL_SIGNAL_CREATE		DRM_AQL_IOWR(SIGNAL_CREATE, signal_create)
+#define DRM_IOCTL_AQL_SIGNAL_DESTROY		DRM_AQL_IOW(SIGNAL_DESTROY, destroy)
+#define DRM_IOCTL_AQL_SIGNAL_ARM		DRM_AQL_IOWR(SIGNAL_ARM, signal_arm)
+#define DRM_IOCTL_AQL_SIGNAL_DISARM		DRM_AQL_IOW(SIGNAL_DISARM, destroy)
+#define DRM_IOCTL_AQL_SIGNAL_NOTIFY		DRM_AQL_IOW(SIGNAL_NOTIFY, signal_notify)
+#define DRM_IOCTL_AQL_SIGNAL_WAIT		DRM_AQL_IOWR(SIGNAL_WAIT, signal_wait)
+#define DRM_IOCTL_AQL_EVENT_RING_CREATE		DRM_AQL_IOWR(EVENT_RING_CREATE, event_ring_create)
+#define DRM_IOCTL_AQL_EVENT_RING_DESTROY	DRM_AQL_IOW(EVENT_RING_DESTROY, destroy)
+
+#if defined(__cplusplus)
+}
+#endif
+
+#endif /* _AQL_DRM_H_ */
