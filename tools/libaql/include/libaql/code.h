@@ -1,0 +1,191 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef LIBAQL_CODE_H
+#define LIBAQL_CODE_H
+
+#ifndef LIBAQL_H
+#error "Include <libaql.h> instead."
+#endif
+
+/* Code objects, on the host and loaded into a GPU. */
+
+/* The largest file, and the largest image in memory (``EFBIG``). */
+#define AQL_MAX_CODE_BYTES	(1U << 30)
+
+/**
+ * enum aql_arg_kind - What a kernel's argument is, and what a launch is given for it.
+ * @AQL_ARG_VALUE: A scalar, vector or structure: its bytes.
+ * @AQL_ARG_BUFFER: A pointer to global or constant memory: the pointer.
+ * @AQL_ARG_LOCAL: An OpenCL ``__local`` pointer: a ``size_t``, the bytes of LDS to set aside.
+ * @AQL_ARG_OPAQUE: An image, sampler, pipe or queue: its handle.
+ */
+enum aql_arg_kind {
+	AQL_ARG_VALUE,
+	AQL_ARG_BUFFER,
+	AQL_ARG_LOCAL,
+	AQL_ARG_OPAQUE,
+};
+
+/**
+ * struct aql_arg_info - One argument that the kernel's source declares.
+ * @name: Its name, or "" if the compiler left that out.
+ * @type_name: Its type as OpenCL spells it, or "".
+ * @kind: An &enum aql_arg_kind.
+ * @offset: Its place in the kernarg segment.
+ * @size: Its bytes there.
+ * @pointee_align: Alignment of the memory of an %AQL_ARG_LOCAL.
+ */
+struct aql_arg_info {
+	const char *name;
+	const char *type_name;
+	uint32_t kind;
+	uint32_t offset;
+	uint32_t size;
+	uint32_t pointee_align;
+};
+
+/**
+ * struct aql_kernel_info - What a code object says about a kernel.
+ * @name: The name; mangled, for C++.
+ * @args: The declared arguments, in order. Hidden ones are the library's business.
+ * @arg_count: How many.
+ * @kernarg_size: Bytes of all arguments, hidden ones included.
+ * @group_segment_size: Static LDS of a workgroup.
+ * @private_segment_size: Static scratch of a work-item.
+ * @max_workgroup_size: The most work-items in a group that it was compiled for.
+ * @required_workgroup_size: The only group that it was compiled for, or zeros.
+ * @wave_size: 32 or 64.
+ * @vgprs: Vector registers used.
+ * @sgprs: Scalar registers used.
+ * @dynamic_stack: It recurses or calls through pointers.
+ * @uniform_workgroups: It was compiled for grids of whole groups only.
+ * @descriptor: A copy of its kernel descriptor.
+ */
+struct aql_kernel_info {
+	const char *name;
+	const struct aql_arg_info *args;
+	uint32_t arg_count;
+	uint32_t kernarg_size;
+	uint32_t group_segment_size;
+	uint32_t private_segment_size;
+	uint32_t max_workgroup_size;
+	uint32_t required_workgroup_size[3];
+	uint32_t wave_size;
+	uint32_t vgprs;
+	uint32_t sgprs;
+	bool dynamic_stack;
+	bool uniform_workgroups;
+	struct aql_kernel_descriptor descriptor;
+};
+
+/**
+ * struct aql_code_info - What a code object is.
+ * @processor: "gfx1100" or "gfx11-generic".
+ * @version: The code object version, 4 to 6.
+ * @kernel_count: Its kernels.
+ * @image_bytes: VRAM that it takes when loaded.
+ */
+struct aql_code_info {
+	const char *processor;
+	uint32_t version;
+	uint32_t kernel_count;
+	uint64_t image_bytes;
+};
+
+/**
+ * aql_code_parse() - Check and parse a code object. Needs no GPU.
+ * @bytes: A linked code object, or an offload bundle that holds one. Not kept.
+ * @size: Bytes at @bytes.
+ * @code: Gets the result.
+ *
+ * ``ENOEXEC`` says that it is damaged, of another kind or for another GPU.
+ */
+int aql_code_parse(const void *bytes, size_t size, struct aql_code **code);
+
+/**
+ * aql_code_open() - The same, from a file. The error text starts with its path.
+ * @path: The file.
+ * @code: Gets the result.
+ */
+int aql_code_open(const char *path, struct aql_code **code);
+
+/**
+ * aql_code_close() - Let go of a parsed code object. Modules loaded from it live on.
+ * @code: The code object.
+ */
+void aql_code_close(struct aql_code *code);
+
+/**
+ * aql_code_info() - Describe a code object.
+ * @code: The code object.
+ */
+const struct aql_code_info *aql_code_info(const struct aql_code *code);
+
+/**
+ * aql_code_kernel() - List kernels, in the order of their names.
+ * @code: The code object.
+ * @index: From 0.
+ * Return: The kernel, or NULL past the last.
+ */
+const struct aql_kernel_info *aql_code_kernel(const struct aql_code *code, uint32_t index);
+
+/**
+ * aql_code_find() - Look a kernel up.
+ * @code: The code object.
+ * @name: The kernel. The text of ``ENOENT`` lists those that there are.
+ * Return: Its index for aql_code_kernel(), or a negative errno.
+ */
+int aql_code_find(const struct aql_code *code, const char *name);
+
+/**
+ * aql_module_load() - Put a code object into VRAM, relocated and ready to run.
+ * @device: The device.
+ * @code: The code object. Each load has its own globals.
+ * @module: Gets the module.
+ */
+int aql_module_load(struct aql_device *device, struct aql_code *code, struct aql_module **module);
+
+/**
+ * aql_module_open() - Parse a file and load it.
+ * @device: The device.
+ * @path: As for aql_code_open().
+ * @module: Gets the module.
+ */
+int aql_module_open(struct aql_device *device, const char *path, struct aql_module **module);
+
+/**
+ * aql_module_unload() - End a module and its kernels, none of which may be in flight.
+ * @module: The module.
+ */
+void aql_module_unload(struct aql_module *module);
+
+/**
+ * aql_module_kernel() - Look a kernel up, as aql_code_find() does.
+ * @module: The module.
+ * @name: The kernel's name.
+ * @kernel: Gets the kernel, which lives as long as the module.
+ */
+int aql_module_kernel(struct aql_module *module, const char *name,
+		      const struct aql_kernel **kernel);
+
+/**
+ * aql_module_global() - Find a variable. It is in VRAM: see aql_sync_vram().
+ * @module: The module.
+ * @name: The variable's symbol.
+ * @pointer: Address of a pointer of any type, which gets its address for CPU and GPU.
+ * @size: Gets its bytes. May be NULL.
+ */
+int aql_module_global(struct aql_module *module, const char *name, void *pointer, size_t *size);
+
+/**
+ * aql_kernel_info() - Describe a kernel.
+ * @kernel: The kernel.
+ */
+const struct aql_kernel_info *aql_kernel_info(const struct aql_kernel *kernel);
+
+/**
+ * aql_kernel_object() - Get what a packet's ``kernel_object`` takes.
+ * @kernel: The kernel.
+ */
+uint64_t aql_kernel_object(const struct aql_kernel *kernel);
+
+#endif /* LIBAQL_CODE_H */

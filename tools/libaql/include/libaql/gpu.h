@@ -1,0 +1,96 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef LIBAQL_GPU_H
+#define LIBAQL_GPU_H
+
+#ifndef LIBAQL_H
+#error "Include <libaql.h> instead."
+#endif
+
+/* Opening a GPU and asking about it. */
+
+/**
+ * aql_device_count() - Count the GPUs that the aql driver holds. Needs ``/sys``.
+ */
+int aql_device_count(void);
+
+/**
+ * aql_device_path() - Find a GPU's render node. Needs ``/sys``.
+ * @index: From 0, in the order of PCI addresses (``ENODEV`` past the last).
+ * @path: Gets the path.
+ * @size: Bytes at @path.
+ */
+int aql_device_path(unsigned int index, char *path, size_t size);
+
+/**
+ * aql_device_open() - Open a GPU, with an address space of its own.
+ * @index: As for aql_device_path().
+ * @device: Gets the device.
+ */
+int aql_device_open(unsigned int index, struct aql_device **device);
+
+/**
+ * aql_device_open_path() - Open a GPU by its render node. Needs no ``/sys``.
+ * @path: The node; ``ENOTTY`` if it is not the aql driver's.
+ * @device: Gets the device.
+ */
+int aql_device_open_path(const char *path, struct aql_device **device);
+
+/**
+ * aql_device_open_fd() - Use a render node that is already open.
+ * @fd: Is duplicated, and stays the caller's.
+ * @device: Gets the device.
+ *
+ * All users of one open file share its address space. aql_alloc() picks addresses
+ * that are free in its own process, so after fork() only one side may allocate.
+ */
+int aql_device_open_fd(int fd, struct aql_device **device);
+
+/**
+ * aql_device_close() - Close a device and end every object made from it.
+ * @device: The device.
+ *
+ * The GPU's side ends with the last descriptor of the file, so a forked child
+ * may close its copy.
+ */
+void aql_device_close(struct aql_device *device);
+
+/**
+ * aql_device_fd() - Get the descriptor, for ioctls and mmap(). It stays the device's.
+ * @device: The device.
+ */
+int aql_device_fd(const struct aql_device *device);
+
+/**
+ * aql_device_info() - Describe the hardware, with no system call.
+ * @device: The device.
+ */
+const struct drm_aql_device_info *aql_device_info(const struct aql_device *device);
+
+/**
+ * aql_device_limits() - Get the driver's limits, with no system call.
+ * @device: The device.
+ */
+const struct drm_aql_limits *aql_device_limits(const struct aql_device *device);
+
+/**
+ * aql_device_memory() - Ask how much VRAM there is, and how much is free.
+ * @device: The device.
+ * @memory: Gets the answer.
+ */
+int aql_device_memory(struct aql_device *device, struct drm_aql_memory_info *memory);
+
+/**
+ * aql_device_clocks() - Read the GPU's clock and the CPU's together.
+ * @device: The device.
+ * @clocks: Gets the answer.
+ */
+int aql_device_clocks(struct aql_device *device, struct drm_aql_clocks *clocks);
+
+/**
+ * aql_device_status() - Ask whether a fault or a reset has ended this file's work.
+ * @device: The device.
+ * @status: Gets the answer, for aql_vm_status_format().
+ */
+int aql_device_status(struct aql_device *device, struct drm_aql_vm_status *status);
+
+#endif /* LIBAQL_GPU_H */

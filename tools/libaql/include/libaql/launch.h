@@ -1,0 +1,212 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef LIBAQL_LAUNCH_H
+#define LIBAQL_LAUNCH_H
+
+#ifndef LIBAQL_H
+#error "Include <libaql.h> instead."
+#endif
+
+/* Three ways to launch a kernel, on one packet builder. */
+
+/**
+ * struct aql_dim3 - A size in three dimensions, wide enough that no caller narrows it.
+ * @x: The first.
+ * @y: The second; 1 if unused.
+ * @z: The third; 1 if unused.
+ */
+struct aql_dim3 {
+	uint64_t x, y, z;
+};
+
+/* Initialises a struct aql_dim3 from one, two or three sizes. */
+#define AQL_DIM3(...)			AQL_DIM3_(__VA_ARGS__, 1, 1, 1)
+#define AQL_DIM3_(x, y, z, ...)		{ (uint64_t)(x), (uint64_t)(y), (uint64_t)(z) }
+
+/**
+ * enum aql_launch_flags - How to launch. With none, a kernel starts when earlier ones
+ *	have completed, between system-scope fences.
+ * @AQL_LAUNCH_BLOCKS: &aql_launch.grid counts workgroups.
+ * @AQL_LAUNCH_ANY_ORDER: Clear the barrier bit.
+ * @AQL_LAUNCH_FENCES: Use &aql_launch.acquire and &aql_launch.release.
+ */
+enum aql_launch_flags {
+	AQL_LAUNCH_BLOCKS = 1 << 0,
+	AQL_LAUNCH_ANY_ORDER = 1 << 1,
+	AQL_LAUNCH_FENCES = 1 << 2,
+};
+
+/**
+ * struct aql_services - GPU addresses for the hidden arguments that a language runtime serves.
+ * @printf_buffer: For OpenCL's printf().
+ * @hostcall_buffer: For HIP's printf() and assert().
+ * @heap: For malloc() on the device.
+ * @default_queue: For OpenCL's enqueue_kernel().
+ * @completion_action: Likewise.
+ * @multigrid_sync: For cooperative groups.
+ */
+struct aql_services {
+	uint64_t printf_buffer;
+	uint64_t hostcall_buffer;
+	uint64_t heap;
+	uint64_t default_queue;
+	uint64_t completion_action;
+	uint64_t multigrid_sync;
+};
+
+/* Stack that a kernel with &aql_kernel_info.dynamic_stack gets by default. */
+#define AQL_DEFAULT_STACK_BYTES	1024
+
+/**
+ * struct aql_launch - One run of a kernel. Fields after @args are optional.
+ * @kernel: The kernel.
+ * @grid: Work-items in all, below 2^32 on each axis. With none, the launch is a barrier.
+ * @group: Work-items in a workgroup.
+ * @args: A pointer to each declared argument, see &enum aql_arg_kind. They are copied.
+ * @done: The completion signal.
+ * @flags: &enum aql_launch_flags.
+ * @acquire: An &enum aql_fence_scope.
+ * @release: Another.
+ * @dynamic_lds: Bytes of LDS beyond the kernel's static ones.
+ * @dynamic_stack: Bytes of scratch for each work-item beyond the kernel's static ones.
+ * @global_offset: What OpenCL adds to global ids.
+ * @services: NULL makes those hidden arguments null.
+ */
+struct aql_launch {
+	const struct aql_kernel *kernel;
+	struct aql_dim3 grid;
+	struct aql_dim3 group;
+	void **args;
+	struct aql_signal *done;
+	uint32_t flags;
+	uint16_t acquire;
+	uint16_t release;
+	uint64_t dynamic_lds;
+	uint64_t dynamic_stack;
+	struct aql_dim3 global_offset;
+	const struct aql_services *services;
+};
+
+/**
+ * aql_packet_build() - Turn a launch into a packet for the caller to submit.
+ * @queue: The queue that it is meant for.
+ * @launch: The launch.
+ * @kernarg: Gets the arguments: &aql_kernel_info.kernarg_size bytes of system memory
+ *	from aql_alloc(), 16-byte aligned, to be kept until the kernel has completed.
+ * @packet: Gets the packet.
+ *
+ * Every way to launch comes through here. A size that does not fit the packet, the
+ * device or the kernel is refused with ``EINVAL``, never narrowed or clamped.
+ */
+int aql_packet_build(struct aql_queue *queue, const struct aql_launch *launch, void *kernarg,
+		     union aql_packet *packet);
+
+/**
+ * aql_launch() - Run a kernel. The library looks after kernarg memory and scratch.
+ * @queue: A queue of the kernel's device.
+ * @launch: The launch.
+ */
+int aql_launch(struct aql_queue *queue, const struct aql_launch *launch);
+
+/**
+ * aql_launch_batch() - Run several, with one doorbell if they fit the ring.
+ * @queue: The queue.
+ * @launches: The launches. All are checked, and given scratch, before the first is sent.
+ * @count: How many.
+ */
+int aql_launch_batch(struct aql_queue *queue, const struct aql_launch *launches, uint32_t count);
+
+/**
+ * struct aql_hip_launch - A launch in the shape of HIP's ``hipLaunchParams``.
+ * @func: The kernel.
+ * @grid_dim: Blocks.
+ * @block_dim: Threads in a block.
+ * @args: As &aql_launch.args.
+ * @shared_mem: Bytes of dynamic shared memory.
+ * @stream: NULL for the default queue of the kernel's device. See aql_queue_finish().
+ */
+struct aql_hip_launch {
+	const struct aql_kernel *func;
+	struct aql_dim3 grid_dim;
+	struct aql_dim3 block_dim;
+	void **args;
+	size_t shared_mem;
+	struct aql_queue *stream;
+};
+
+/**
+ * aql_hip_launch() - Run a kernel after all earlier work of its stream.
+ * @launch: The launch.
+ */
+int aql_hip_launch(const struct aql_hip_launch *launch);
+
+/**
+ * enum aql_hip_flags - What aql_hip_launch_multi() leaves out.
+ * @AQL_HIP_NO_PRE_SYNC: Finishing every stream before the first launch.
+ * @AQL_HIP_NO_POST_SYNC: Finishing every stream after the last.
+ */
+enum aql_hip_flags {
+	AQL_HIP_NO_PRE_SYNC = 1 << 0,
+	AQL_HIP_NO_POST_SYNC = 1 << 1,
+};
+
+/**
+ * aql_hip_launch_multi() - Run a kernel on each of several devices.
+ * @launches: Each for another device. All are checked before the first is sent.
+ * @count: How many, at least 1.
+ * @flags: &enum aql_hip_flags.
+ */
+int aql_hip_launch_multi(const struct aql_hip_launch *launches, uint32_t count, uint32_t flags);
+
+/**
+ * enum aql_barrier_bit - Whether a grid launch waits for earlier packets.
+ * @AQL_BARRIER_BIT_QUEUE_DEFAULT: It does, as queues are in order by default.
+ * @AQL_BARRIER_BIT_NONE: It does not.
+ * @AQL_BARRIER_BIT_WAIT: It does.
+ */
+enum aql_barrier_bit {
+	AQL_BARRIER_BIT_QUEUE_DEFAULT,
+	AQL_BARRIER_BIT_NONE,
+	AQL_BARRIER_BIT_WAIT,
+};
+
+/* Values of &aql_grid_launch.launch_fence: the header's bits from 9 up, or system scope. */
+#define AQL_LAUNCH_FENCE(acquire, release)	((acquire) | (release) << 2)
+#define AQL_LAUNCH_FENCE_DEFAULT		(-1)
+
+/**
+ * struct aql_grid_launch - A launch in the shape of HCC's ``grid_launch_parm``.
+ * @grid_dim: Groups.
+ * @group_dim: Work-items in a group.
+ * @dynamic_group_mem_bytes: Bytes of LDS beyond the kernel's static ones.
+ * @barrier_bit: An &enum aql_barrier_bit.
+ * @launch_fence: AQL_LAUNCH_FENCE() or %AQL_LAUNCH_FENCE_DEFAULT. 0 is no fence at all.
+ * @queue: NULL for the default queue of the kernel's device.
+ * @completion_future: Gets a new signal, which falls from 1 to 0 on completion and is
+ *	the caller's to destroy. NULL for none.
+ */
+struct aql_grid_launch {
+	struct aql_dim3 grid_dim;
+	struct aql_dim3 group_dim;
+	size_t dynamic_group_mem_bytes;
+	uint32_t barrier_bit;
+	int32_t launch_fence;
+	struct aql_queue *queue;
+	struct aql_signal **completion_future;
+};
+
+/**
+ * aql_grid_launch_init() - Set the defaults: one group of one work-item, safe fences.
+ * @launch: The launch.
+ */
+void aql_grid_launch_init(struct aql_grid_launch *launch);
+
+/**
+ * aql_grid_launch() - Run a kernel.
+ * @launch: The launch.
+ * @kernel: The kernel.
+ * @args: As &aql_launch.args.
+ */
+int aql_grid_launch(const struct aql_grid_launch *launch, const struct aql_kernel *kernel,
+		    void **args);
+
+#endif /* LIBAQL_LAUNCH_H */

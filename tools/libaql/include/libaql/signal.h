@@ -1,0 +1,162 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef LIBAQL_SIGNAL_H
+#define LIBAQL_SIGNAL_H
+
+#ifndef LIBAQL_H
+#error "Include <libaql.h> instead."
+#endif
+
+/* HSA signals, and ways to wait for them. */
+
+/**
+ * aql_signal_create() - Create an HSA signal.
+ * @device: The device.
+ * @value: Its first value. Each packet that names it subtracts 1 on completion.
+ * @flags: ``DRM_AQL_SIGNAL_*`` bits.
+ * @signal: Gets the signal.
+ */
+int aql_signal_create(struct aql_device *device, int64_t value, uint32_t flags,
+		      struct aql_signal **signal);
+
+/**
+ * aql_signal_destroy() - End a signal that no unfinished packet names.
+ * @signal: The signal.
+ */
+void aql_signal_destroy(struct aql_signal *signal);
+
+/**
+ * aql_signal_handle() - Get what a packet's ``completion_signal`` or ``dep_signal`` takes.
+ * @signal: The signal, or NULL for 0.
+ */
+uint64_t aql_signal_handle(const struct aql_signal *signal);
+
+/**
+ * aql_signal_id() - Get the id that ioctls and events know a signal by.
+ * @signal: The signal, or NULL for 0.
+ */
+uint32_t aql_signal_id(const struct aql_signal *signal);
+
+/**
+ * aql_signal_amd() - Get the ``amd_signal_t``, which has the profiling stamps.
+ * @signal: The signal.
+ */
+struct aql_amd_signal *aql_signal_amd(const struct aql_signal *signal);
+
+/**
+ * aql_signal_load() - Read the value, with acquire order and no system call.
+ * @signal: The signal.
+ */
+int64_t aql_signal_load(const struct aql_signal *signal);
+
+/**
+ * aql_signal_store() - Set the value. Enters the kernel only if somebody waits or watches.
+ * @signal: The signal. It forgets the queue that it was last launched on.
+ * @value: The value.
+ */
+int aql_signal_store(struct aql_signal *signal, int64_t value);
+
+/**
+ * aql_signal_add() - Add to the value atomically, and wake as aql_signal_store() does.
+ * @signal: The signal. Against the GPU, this needs %DRM_AQL_DEVICE_PCIE_ATOMICS.
+ * @delta: What to add.
+ */
+int aql_signal_add(struct aql_signal *signal, int64_t delta);
+
+/**
+ * struct aql_condition - Something to wait or watch for.
+ * @signal: The signal.
+ * @condition: An &enum drm_aql_condition. Left out, it is "equals".
+ * @value: Its operand.
+ * @queue: The queue that is to meet it: if that stops, the wait fails with ``EPIPE``.
+ *	NULL stands for the queue of the latest launch or barrier that has @signal as
+ *	its completion, if any. Raw packets leave no such note.
+ */
+struct aql_condition {
+	struct aql_signal *signal;
+	uint32_t condition;
+	int64_t value;
+	struct aql_queue *queue;
+};
+
+/**
+ * aql_signal_wait() - Sleep until a signal is 0 or less; no system call if it is.
+ * @signal: The signal.
+ * @queue: As &aql_condition.queue.
+ * @deadline: When to give up with ``ETIME``.
+ *
+ * After ``EPIPE``, ``EIO`` or ``ETIME``, aql_error() says what stopped the queue.
+ */
+int aql_signal_wait(struct aql_signal *signal, struct aql_queue *queue, int64_t deadline);
+
+/**
+ * aql_wait_any() - Sleep until one of several conditions is met.
+ * @conditions: On signals of one device.
+ * @count: How many, from 1 to &drm_aql_limits.max_wait_items.
+ * @deadline: When to give up with ``ETIME``.
+ * Return: The index of one that is met, or a negative errno.
+ */
+int aql_wait_any(const struct aql_condition *conditions, uint32_t count, int64_t deadline);
+
+/**
+ * aql_wait_all() - Sleep until each of several conditions has been met.
+ * @conditions: As for aql_wait_any().
+ * @count: Likewise.
+ * @deadline: Likewise.
+ */
+int aql_wait_all(const struct aql_condition *conditions, uint32_t count, int64_t deadline);
+
+/**
+ * struct aql_watch - A condition that is tied to an eventfd.
+ * @when: The condition. The watch also fires when it fails.
+ * @eventfd: Gets 1 added each time. Any number of watches may share it.
+ * @flags: ``DRM_AQL_ARM_*`` bits.
+ * @ring: Also gets an event that says which watch fired and how. May be NULL.
+ * @cookie: Comes back in that event.
+ */
+struct aql_watch {
+	struct aql_condition when;
+	int eventfd;
+	uint32_t flags;
+	struct aql_event_ring *ring;
+	uint64_t cookie;
+};
+
+/**
+ * aql_watch_arm() - Start a watch. It fires at once if its condition holds already.
+ * @watch: What to watch; need not outlive the call.
+ * @id: Gets the id for aql_watch_disarm(). May be NULL.
+ */
+int aql_watch_arm(const struct aql_watch *watch, uint32_t *id);
+
+/**
+ * aql_watch_disarm() - End a watch.
+ * @device: The device.
+ * @id: The watch; ``ENOENT`` if it has ended by itself.
+ */
+int aql_watch_disarm(struct aql_device *device, uint32_t id);
+
+/**
+ * aql_event_ring_create() - Create a ring that tells which watches fired.
+ * @device: The device.
+ * @entries: A power of two. With one for each watch, it never overflows.
+ * @ring: Gets the ring.
+ */
+int aql_event_ring_create(struct aql_device *device, uint32_t entries,
+			  struct aql_event_ring **ring);
+
+/**
+ * aql_event_ring_destroy() - End an event ring.
+ * @ring: The ring.
+ */
+void aql_event_ring_destroy(struct aql_event_ring *ring);
+
+/**
+ * aql_event_ring_read() - Take events, with no system call. One reader at a time.
+ * @ring: The ring.
+ * @events: Gets them, oldest first.
+ * @max: Room at @events.
+ * Return: How many; or, once, ``-EOVERFLOW`` if some were dropped since the last call.
+ */
+int aql_event_ring_read(struct aql_event_ring *ring, struct drm_aql_event *events, uint32_t max);
+
+#endif /* LIBAQL_SIGNAL_H */
