@@ -1,0 +1,18 @@
+# SPDX-License-Identifier: GPL-2.0-only
+include ../../tools/common.mk
+
+SHADERS := $(O)/obj/selftests/shaders
+CPPFLAGS += $(AQL_INCLUDES)
+
+all: $(OBJ)/libfixtures.a
+
+$(OBJ)/libfixtures.a: $(patsubst %.c,$(OBJ)/%.o,$(wildcard *.c))
+	$(AR) rcs $@ $^
+
+$(OBJ)/packet.o: CPPFLAGS += -Wa,-I$(SHADERS)
+$(OBJ)/packet.o: $(SHADERS)/kernels.hsaco
+
+$(SHADERS)/kernels.hsaco: ../shaders/kernels.cl
+	$(MAKE) -C ../shaders O=$(O)
+
+.PHONY: all

@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The emulator's control channel. @pci_name is a device's name in sysfs. */
+#ifndef SELFTESTS_EMU_H
+#define SELFTESTS_EMU_H
+
+#include "util.h"
+
+/* All counters at one moment. */
+struct emu_counters {
+	char line[1024];
+};
+
+/* False on a real card. */
+bool emu_present(const char *pci_name);
+/* Sends a request, which must succeed. Returns what follows "ok", until the next request. */
+const char *emu_request(const char *pci_name, const char *format, ...)
+	__attribute__((format(printf, 2, 3)));
+
+struct emu_counters emu_counters(const char *pci_name);
+uint64_t emu_counter(const char *pci_name, const char *name);
+/* By how much a counter has grown. */
+uint64_t emu_since(const char *pci_name, const struct emu_counters *before, const char *name);
+/* Waits until the driver has left the registers alone for a moment, and returns the counters. */
+struct emu_counters emu_settle(const char *pci_name);
+
+/* Ends injected faults and forbids undefined use. Does nothing on a real card. */
+void emu_restore(const char *pci_name);
+
+#endif
