@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * The shader core: decodes and executes gfx1100 machine code, one workgroup at
- * a time. This is its whole interface. It has no global state and no threads;
+ * a time. This is its whole interface. It starts no threads;
  * different groups may run on different threads at once.
  */
 #ifndef ISA_H
@@ -93,7 +93,7 @@ struct isa_fault {
 	uint64_t address;
 	unsigned int access;
 	unsigned int trap_id;
-	char text[160];		/* one line, with the cause, the pc and the instruction's words */
+	char text[160];		/* one line: the cause, the address or instruction, the pc */
 };
 
 /*

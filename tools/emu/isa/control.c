@@ -1,0 +1,376 @@
+// SPDX-License-Identifier: MIT
+/* Program flow, barriers, messages and the hardware registers. */
+#include "translate.h"
+
+enum {
+	MSG_INTERRUPT = 1,
+	MSG_DEALLOC_VGPRS = 3,
+	MSG_RTN_GET_DOORBELL = 128,
+	MSG_RTN_GET_REALTIME = 131,
+};
+
+enum {
+	HW_REG_MODE = 1,
+	HW_REG_STATUS = 2,
+	HW_REG_TRAPSTS = 3,
+	HW_REG_FLAT_SCR_LO = 20,
+	HW_REG_FLAT_SCR_HI = 21,
+	HW_REG_HW_ID1 = 23,
+	HW_REG_HW_ID2 = 24,
+	HW_REG_SHADER_CYCLES = 29,
+};
+
+void isa_emit_nothing(struct builder *b, const struct insn *in)
+{
+}
+
+void isa_emit_illegal(struct builder *b, const struct insn *in)
+{
+	isa_emit_fault(b, ISA_FAULT_ILLEGAL, "illegal instruction");
+}
+
+#define NOTHING(enc, code, name, A, B) \
+	OP(enc, code, name, none, A, B, none, .emit = isa_emit_nothing)
+
+/* Each instruction completes before the next starts, so hints and waits have no work. */
+NOTHING(SOPP, 0, nop, none, none);
+NOTHING(SOPP, 4, set_inst_prefetch_distance, none, none);
+NOTHING(SOPP, 5, clause, none, none);
+NOTHING(SOPP, 7, delay_alu, none, none);
+NOTHING(SOPP, 8, waitcnt_depctr, none, none);
+NOTHING(SOPP, 9, waitcnt, none, none);
+NOTHING(SOPP, 10, wait_idle, none, none);
+NOTHING(SOPP, 52, wakeup, none, none);
+NOTHING(SOPP, 53, setprio, none, none);
+NOTHING(SOPP, 56, incperflevel, none, none);
+NOTHING(SOPP, 57, decperflevel, none, none);
+NOTHING(SOPK, 1, version, u32, none);
+NOTHING(SOPK, 25, waitcnt_vmcnt, u32, u32);
+NOTHING(SOPK, 26, waitcnt_expcnt, u32, u32);
+NOTHING(SOPK, 27, waitcnt_lgkmcnt, u32, u32);
+NOTHING(VALU, VOP1(0), nop, none, none);
+NOTHING(VALU, VOP1(27), pipeflush, none, none);
+
+/* There are no data caches, and the host keeps loads in order. */
+NOTHING(SMEM, 32, gl1_inv, none, none);
+NOTHING(SMEM, 33, dcache_inv, none, none);
+NOTHING(MUBUF, 43, gl0_inv, none, none);
+NOTHING(MUBUF, 44, gl1_inv, none, none);
+
+/* Sets a counter that only the other GWS instructions, which are all unknown, could observe. */
+NOTHING(DS, 25, gws_init, u32, none);
+
+OP(SOPP, 31, code_end, none, none, none, none, .emit = isa_emit_illegal);
+OP(VALU, VOP2(0), illegal, none, none, none, none, .emit = isa_emit_illegal);
+
+static void emit_plain(struct builder *b, const struct insn *in)
+{
+	isa_emit_scalar(b, in, in->op->run);
+}
+
+/* The one reordering that the host allows itself is a load passing an earlier store. */
+static UOP(drain_stores)
+{
+	if (w->stored)
+		__atomic_thread_fence(__ATOMIC_SEQ_CST);
+	w->stored = false;
+	return next(w, u);
+}
+
+OP(SOPK, 24, waitcnt_vscnt, none, u32, u32, none, .emit = emit_plain, .run = drain_stores);
+
+/* Leaves for an address that is not the same every time, or for another variant. */
+static struct uop *leave(struct wave *w, const struct uop *u, u64 pc)
+{
+	w->budget -= u->retired;
+	w->pc = pc;
+	return NULL;
+}
+
+static UOP(jump)
+{
+	/* Pairs with the release in run_wave(), maybe on another thread. */
+	struct uop *target = __atomic_load_n(&u->link, __ATOMIC_ACQUIRE);
+
+	leave(w, u, u->imm);
+	if (!target)
+		w->unlinked = u;
+	return target;
+}
+
+static struct uop *emit_exit(struct builder *b, uop_fn *run, u64 target)
+{
+	struct uop *u = isa_emit(b, run);
+
+	u->imm = target;
+	u->retired = b->instructions;
+	return u;
+}
+
+void isa_emit_jump(struct builder *b, u64 target)
+{
+	emit_exit(b, jump, target);
+	b->ended = true;
+}
+
+static u64 branch_target(const struct builder *b, const struct insn *in)
+{
+	return b->next_pc + (i64)in->imm * 4;
+}
+
+static void emit_branch(struct builder *b, const struct insn *in)
+{
+	isa_emit_jump(b, branch_target(b, in));
+}
+
+static UOP(jump_if_zero)
+{
+	return w->r[u->a] | w->r[u->b] ? next(w, u) : jump(w, u);
+}
+
+static UOP(jump_unless_zero)
+{
+	return w->r[u->a] | w->r[u->b] ? jump(w, u) : next(w, u);
+}
+
+static void emit_conditional(struct builder *b, const struct insn *in)
+{
+	struct uop *u = emit_exit(b, in->op->run, branch_target(b, in));
+
+	u->a = in->op->detail;
+	u->b = u->a + is_wave64(b);
+}
+
+#define BRANCH(code, name, test, reg) \
+	OP(SOPP, code, name, none, none, none, none, .emit = emit_conditional, .run = (test), \
+	   .detail = (reg))
+
+OP(SOPP, 32, branch, none, none, none, none, .emit = emit_branch);
+BRANCH(33, cbranch_scc0, jump_if_zero, R_SCC);
+BRANCH(34, cbranch_scc1, jump_unless_zero, R_SCC);
+BRANCH(35, cbranch_vccz, jump_if_zero, R_VCC);
+BRANCH(36, cbranch_vccnz, jump_unless_zero, R_VCC);
+BRANCH(37, cbranch_execz, jump_if_zero, R_EXEC);
+BRANCH(38, cbranch_execnz, jump_unless_zero, R_EXEC);
+
+static UOP(get_pc)
+{
+	write_pair(w, u->d, u->pc + 4);
+	return next(w, u);
+}
+
+static UOP(swap_pc)
+{
+	u64 target = read_pair(w, u->a) | u->imm;
+
+	write_pair(w, u->d, u->pc + 4);
+	return leave(w, u, target & ~3ull);
+}
+
+static void emit_last(struct builder *b, const struct insn *in)
+{
+	isa_emit_scalar(b, in, in->op->run)->retired = b->instructions;
+	b->ended = true;
+}
+
+static void emit_call(struct builder *b, const struct insn *in)
+{
+	isa_emit_scalar(b, in, get_pc);
+	emit_branch(b, in);
+}
+
+OP(SOP1, 71, getpc_b64, u64, none, none, none, .emit = emit_plain, .run = get_pc);
+OP(SOP1, 72, setpc_b64, none, u64, none, none, .emit = emit_last, .run = swap_pc);
+OP(SOP1, 73, swappc_b64, u64, u64, none, none, .emit = emit_last, .run = swap_pc);
+OP(SOP1, 74, rfe_b64, none, u64, none, none, .emit = emit_last, .run = swap_pc);
+OP(SOPK, 20, call_b64, u64, i32, none, none, .emit = emit_call);
+
+static UOP(suspend)
+{
+	w->state = u->a;
+	return jump(w, u);
+}
+
+static void emit_suspend(struct builder *b, const struct insn *in)
+{
+	emit_exit(b, suspend, b->next_pc)->a = in->op->detail;
+	b->ended = true;
+}
+
+OP(SOPP, 3, sleep, none, none, none, none, .emit = emit_suspend, .detail = WAVE_SLEEPING);
+OP(SOPP, 48, endpgm, none, none, none, none, .emit = emit_suspend, .detail = WAVE_ENDED);
+OP(SOPP, 61, barrier, none, none, none, none, .emit = emit_suspend, .detail = WAVE_AT_BARRIER);
+
+static UOP(trap)
+{
+	isa_raise(w, ISA_FAULT_TRAP, u->pc, "s_trap %u", (u8)u->imm);
+	w->group->fault.trap_id = (u8)u->imm;
+	return NULL;
+}
+
+static void emit_trap(struct builder *b, const struct insn *in)
+{
+	emit_exit(b, trap, in->imm);
+	b->ended = true;
+}
+
+static void emit_halt(struct builder *b, const struct insn *in)
+{
+	if (in->imm & 1)
+		isa_emit_fault(b, ISA_FAULT_HALT, "halted by instruction");
+}
+
+OP(SOPP, 16, trap, none, none, none, none, .emit = emit_trap);
+OP(SOPP, 2, sethalt, none, none, none, none, .emit = emit_halt);
+
+static UOP(send_interrupt)
+{
+	const struct isa_host *host = w->group->host;
+
+	host->interrupt(host->ctx, w->r[R_M0]);
+	return next(w, u);
+}
+
+static void emit_message(struct builder *b, const struct insn *in)
+{
+	if ((u8)in->imm == MSG_INTERRUPT)
+		isa_emit(b, send_interrupt);
+	else if ((u8)in->imm != MSG_DEALLOC_VGPRS)
+		isa_emit_fault(b, ISA_FAULT_UNKNOWN, "unknown message in instruction");
+}
+
+static void emit_message_and_halt(struct builder *b, const struct insn *in)
+{
+	emit_message(b, in);
+	isa_emit_fault(b, ISA_FAULT_HALT, "halted by instruction");
+}
+
+static UOP(query)
+{
+	const struct isa_host *host = w->group->host;
+	u64 value = u->imm == MSG_RTN_GET_DOORBELL ? host->doorbell_id(host->ctx) :
+						     host->clock(host->ctx);
+
+	memcpy(&w->r[u->d], &value, u->size);
+	return next(w, u);
+}
+
+static void emit_query(struct builder *b, const struct insn *in)
+{
+	struct uop *u;
+
+	if (in->imm != MSG_RTN_GET_DOORBELL && in->imm != MSG_RTN_GET_REALTIME) {
+		isa_emit_fault(b, ISA_FAULT_UNKNOWN, "unknown message in instruction");
+		return;
+	}
+	u = isa_emit_scalar(b, in, query);
+	u->imm = in->imm;
+	u->size = in->dst.type == T_u64 ? 8 : 4;
+}
+
+OP(SOPP, 54, sendmsg, none, none, none, none, .emit = emit_message);
+OP(SOPP, 55, sendmsghalt, none, none, none, none, .emit = emit_message_and_halt);
+OP(SOP1, 76, sendmsg_rtn_b32, u32, none, none, none, .emit = emit_query);
+OP(SOP1, 77, sendmsg_rtn_b64, u64, none, none, none, .emit = emit_query);
+
+static UOP(set_mode_bits)
+{
+	w->mode = (w->mode & ~u->a) | u->b;
+	return next(w, u);
+}
+
+/* The new mode is known here, so the block goes on under it. */
+static void emit_set_mode(struct builder *b, const struct insn *in)
+{
+	struct uop *u = isa_emit(b, set_mode_bits);
+
+	u->a = 15 << in->op->detail;
+	u->b = (in->imm & 15) << in->op->detail;
+	b->variant.mode = (b->variant.mode & ~u->a) | u->b;
+}
+
+OP(SOPP, 17, round_mode, none, none, none, none, .emit = emit_set_mode,
+   .detail = MODE_ROUND_SHIFT);
+OP(SOPP, 18, denorm_mode, none, none, none, none, .emit = emit_set_mode,
+   .detail = MODE_DENORM_SHIFT);
+
+/* SIMM16 names a register and a field in it. This is the field, in place. */
+static u32 hwreg_mask(u32 simm16)
+{
+	return (~0u >> (31 - field(simm16, 15, 11))) << field(simm16, 10, 6);
+}
+
+static bool read_hwreg(const struct wave *w, unsigned int id, u32 *value)
+{
+	const struct isa_group *group = w->group;
+	u64 lanes = group->wave_size == 64 ? UINT64_MAX : ALL_LANES;
+
+	switch (id) {
+	case HW_REG_MODE:
+		*value = w->mode;
+		return true;
+	case HW_REG_STATUS:	/* SCC, EXECZ, VCCZ, IN_TG and VALID */
+		*value = w->r[R_SCC] | !(read_pair(w, R_EXEC) & lanes) << 9 |
+			 !(read_pair(w, R_VCC) & lanes) << 10 | (group->wave_count > 1) << 11 |
+			 1 << 16;
+		return true;
+	case HW_REG_TRAPSTS:
+		*value = 0;
+		return true;
+	case HW_REG_FLAT_SCR_LO:
+		*value = w->scratch_base;
+		return true;
+	case HW_REG_FLAT_SCR_HI:
+		*value = w->scratch_base >> 32;
+		return true;
+	case HW_REG_HW_ID1:
+		*value = group->hw_id1 | w->index;
+		return true;
+	case HW_REG_HW_ID2:
+		*value = group->hw_id2;
+		return true;
+	case HW_REG_SHADER_CYCLES:
+		*value = field(group->host->clock(group->host->ctx), 19, 0);
+		return true;
+	default:
+		return false;
+	}
+}
+
+static UOP(get_hwreg)
+{
+	u32 id = field(u->imm, 5, 0), value;
+
+	if (!read_hwreg(w, id, &value))
+		return isa_raise(w, ISA_FAULT_UNKNOWN, u->pc, "unknown hardware register %u", id);
+	w->r[u->d] = (value & hwreg_mask(u->imm)) >> field(u->imm, 10, 6);
+	return next(w, u);
+}
+
+static UOP(set_mode)
+{
+	u32 value = (w->r[u->a] | u->imm) << field(u->c, 10, 6);
+
+	w->mode = (w->mode & ~hwreg_mask(u->c)) | (value & hwreg_mask(u->c));
+	return leave(w, u, u->imm2);
+}
+
+static void emit_set_hwreg(struct builder *b, const struct insn *in)
+{
+	struct uop *u;
+
+	if (field(in->imm, 5, 0) != HW_REG_MODE) {
+		isa_emit_fault(b, ISA_FAULT_UNKNOWN, "unknown hardware register in instruction");
+		return;
+	}
+	u = isa_emit_scalar(b, in, set_mode);
+	u->c = in->imm;
+	u->imm2 = b->next_pc;
+	u->retired = b->instructions;
+	b->ended = true;
+}
+
+OP(SOPK, 17, getreg_b32, u32, u32, none, none, .emit = emit_plain, .run = get_hwreg);
+OP(SOPK, 18, setreg_b32, none, u32, u32, none, .emit = emit_set_hwreg);
+OP(SOPK, 19, setreg_imm32_b32, none, u32, none, none, .emit = emit_set_hwreg,
+   .flags = OP_LITERAL_1);

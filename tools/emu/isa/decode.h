@@ -1,0 +1,149 @@
+/* SPDX-License-Identifier: MIT */
+/* The table of operations, and instructions taken apart into their fields. */
+#ifndef ISA_DECODE_H
+#define ISA_DECODE_H
+
+#include "wave.h"
+
+/* Opcode spaces. VOPC, VOP2 and VOP1 are parts of ENC_VALU, as they are of VOP3. */
+enum encoding {
+	ENC_SOP2, ENC_SOPK, ENC_SOP1, ENC_SOPC, ENC_SOPP, ENC_SMEM, ENC_VALU, ENC_VOP3P, ENC_DS,
+	ENC_VMEM,	/* what FLAT, GLOBAL, SCRATCH and MUBUF have in common */
+	ENC_MUBUF,
+	ENC_COUNT
+};
+
+#define VOPC(opcode)	(opcode)
+#define VOP2(opcode)	(256 + (opcode))
+#define VOP1(opcode)	(384 + (opcode))
+#define VOPC_WRITES_EXEC 128
+
+/* Operand types, spelt so that macros can paste a C type's name onto T_. */
+enum type {
+	T_none,
+	T_u16, T_i16,
+	T_f16,		/* a half that is widened to f32 for the operation */
+	T_h16,		/* a half's bits */
+	T_u32, T_i32, T_f32,
+	T_pkh,		/* two halves */
+	T_mask,		/* a bit for each lane, in scalar registers */
+	T_u64, T_i64, T_f64,
+	T_b96, T_b128, T_b256, T_b512,
+};
+
+INLINE bool is_16bit(enum type type)
+{
+	return type >= T_u16 && type <= T_h16;
+}
+
+enum op_flags {
+	OP_CARRY_OUT = 1 << 0,		/* also writes a mask: VCC, or the SDST of VOP3 */
+	OP_READS_VCC = 1 << 1,		/* even as VOP3 */
+	OP_ACCUMULATES = 1 << 2,	/* the third source is the destination */
+	OP_LITERAL_1 = 1 << 3,		/* the second source is always a literal */
+	OP_LITERAL_2 = 1 << 4,		/* the third is */
+	OP_SCALAR_DST = 1 << 5,
+	OP_NO_DENORMALS = 1 << 6,	/* f32 denormals are flushed whatever MODE says */
+	OP_HIGH_HALF = 1 << 7,		/* moves bits 31:16 of the data register */
+	OP_LOW_HALF = 1 << 8,		/* loads bits 15:0 and keeps the rest */
+	OP_TWO_ADDRESSES = 1 << 9,
+	OP_STRIDE_64 = 1 << 10,
+};
+
+struct builder;
+struct insn;
+typedef void emit_fn(struct builder *b, const struct insn *in);
+
+struct op {
+	const char *name;	/* without its prefix */
+	emit_fn *emit;
+	uop_fn *run;
+	union {
+		uop_fn *saturate;	/* replaces @run when CLAMP is set on an integer result */
+		move_fn *move;
+	};
+	u16 opcode;
+	u16 flags;
+	u16 detail;		/* for @emit: an access size, an atomic's kind or another opcode */
+	u8 encoding;
+	u8 dst, src[3];		/* enum type */
+};
+
+/* Adds an operation to the table. The linker gathers them from all files. */
+#define OP(enc, code, op_name, D, A, B, C, ...)						\
+	static const struct op op_##enc##_##op_name = {					\
+		.name = #op_name, .encoding = ENC_##enc, .opcode = (code),		\
+		.dst = T_##D, .src = { T_##A, T_##B, T_##C }, __VA_ARGS__		\
+	};										\
+	static const struct op *const entry_##enc##_##op_name				\
+		__attribute__((used, section("isa_ops"))) = &op_##enc##_##op_name
+
+/* Operand encodings that are not registers of wave.r. */
+enum {
+	SRC_ZERO = 128,
+	SRC_LAST_POSITIVE = 192,
+	SRC_LAST_NEGATIVE = 208,
+	SRC_DPP8 = 233,
+	SRC_DPP8_FI = 234,
+	SRC_FIRST_APERTURE = 235,
+	SRC_LAST_APERTURE = 238,
+	SRC_FIRST_FLOAT = 240,
+	SRC_LAST_FLOAT = 248,
+	SRC_DPP16 = 250,
+	SRC_SCC = 253,
+	SRC_LITERAL = 255,
+	SRC_VGPR = 256,
+};
+
+struct operand {
+	u16 code;
+	u8 type;
+	bool neg, abs;
+	bool high;		/* OP_SEL: bits 31:16 hold the 16-bit value */
+	bool neg_hi, high_hi;	/* the same, for the upper result of a packed operation */
+};
+
+enum segment { SEG_FLAT, SEG_SCRATCH, SEG_GLOBAL, SEG_BUFFER };
+
+struct dpp {
+	enum { DPP_NONE, DPP_16, DPP_8 } kind;
+	u32 control;
+	u8 row_mask, bank_mask;
+	bool bound_ctrl, fetch_inactive;
+};
+
+/*
+ * Memory instructions have the address in src[0] and the data in src[1]. src[2]
+ * is the second data (DS), the scalar base (FLAT) or the descriptor (MUBUF),
+ * and src[3] the scalar offset (MUBUF). SMEM has its base, then its offset.
+ */
+struct insn {
+	const struct op *op;
+	const char *prefix;	/* of the mnemonic */
+	struct operand dst, carry, src[4];
+	u32 literal;
+	i32 imm;		/* SIMM16, or a memory offset */
+	u8 op_sel, omod;
+	bool clamp, gds, offen, idxen;
+	enum segment segment;
+	struct dpp dpp;
+};
+
+#define MAX_INSN_WORDS 3
+
+struct decoded {
+	struct insn insn[2];
+	unsigned int count;	/* 2 for VOPD; 0 if the instruction is illegal or unknown */
+	unsigned int words;
+	bool illegal;
+};
+
+/* @word must hold MAX_INSN_WORDS; those past the instruction's length do not matter. */
+void isa_decode(const u32 *word, struct decoded *out);
+const struct op *isa_find_op(enum encoding encoding, unsigned int opcode);
+unsigned int isa_type_dwords(enum type type, bool wave64);
+
+/* Whether @operand is a constant. If so, *@value gets its bits for the operand's type. */
+bool isa_constant(const struct insn *in, const struct operand *operand, u64 *value);
+
+#endif

@@ -1,0 +1,120 @@
+// SPDX-License-Identifier: MIT
+/* The FLAT, GLOBAL and SCRATCH instructions. MUBUF has the same opcodes. */
+#include "lanes.h"
+#include "memory.h"
+
+INLINE void add_base(u32 *low, u32 *high, const u32 *vlow, const u32 *vhigh, u64 base)
+{
+	for_all_lanes(lane) {
+		low[lane] = vlow[lane] + (u32)base;
+		high[lane] = vhigh[lane] + (u32)(base >> 32) + (low[lane] < (u32)base);
+	}
+}
+
+/* Either c is a scalar base and a an offset, or c is R_ZERO and a the whole address. */
+static UOP(global)
+{
+	u32 low[LANES] VECTOR, high[LANES] VECTOR;
+
+	add_base(low, high, w->r + u->a, w->r + (u->c == R_ZERO ? u->a + LANES : R_ZERO),
+		 read_pair(w, u->c) + u->offset);
+	return isa_access_global(w, u, low, high, w->r[u->exec]) ? next(w, u) : NULL;
+}
+
+INLINE u32 lanes_equal(const u32 *values, u32 wanted)
+{
+	u32 equal[LANES] VECTOR;
+
+	for_all_lanes(lane)
+		equal[lane] = truth(values[lane] == wanted);
+	return to_mask(equal);
+}
+
+/* The aperture is chosen before the instruction's offset is added. */
+static UOP(flat)
+{
+	const u32 *vlow = w->r + u->a, *vhigh = vlow + LANES, exec = w->r[u->exec];
+	u32 lds_top = w->r[R_APERTURES + 1], scratch_top = w->r[R_APERTURES + 5];
+	u32 in_lds = lds_top ? lanes_equal(vhigh, lds_top) & exec : 0;
+	u32 in_scratch = scratch_top ? lanes_equal(vhigh, scratch_top) & exec : 0;
+	u32 low[LANES] VECTOR, high[LANES] VECTOR;
+
+	add_base(low, high, vlow, vhigh, u->offset);
+	if ((in_lds && !isa_access_lds(w, u, low, in_lds)) ||
+	    (in_scratch && !isa_access_scratch(w, u, low, in_scratch)) ||
+	    !isa_access_global(w, u, low, high, exec & ~in_lds & ~in_scratch))
+		return NULL;
+	return next(w, u);
+}
+
+static void emit_vmem(struct builder *b, const struct insn *in)
+{
+	static uop_fn *const run[] = {
+		[SEG_FLAT] = flat, [SEG_SCRATCH] = isa_scratch, [SEG_GLOBAL] = global,
+	};
+
+	if (in->segment == SEG_BUFFER) {
+		isa_emit_buffer(b, in);
+		return;
+	}
+	for_each_half(b)
+		isa_emit_access(b, in, run[in->segment])->c =
+			in->src[2].type ? in->src[2].code : R_ZERO;
+}
+
+#define ACCESS(code, name, D, B, mover, ...) \
+	OP(VMEM, code, name, D, none, B, none, .emit = emit_vmem, .move = (mover), __VA_ARGS__)
+#define LOAD(code, name, T, bytes, mover, half) \
+	ACCESS(code, load_##name, T, none, isa_load_##mover, .detail = (bytes), .flags = (half))
+#define STORE(code, name, T, bytes, mover, half) \
+	ACCESS(code, store_##name, none, T, isa_store_##mover, .detail = (bytes), .flags = (half))
+#define ATOMIC(code, name, D, B, kind) \
+	ACCESS(code, atomic_##name, D, B, isa_update, .detail = DETAIL(sizeof(D), ATOMIC_##kind))
+
+LOAD(16, u8, u32, 1, u8, 0);
+LOAD(17, i8, u32, 1, i8, 0);
+LOAD(18, u16, u32, 2, u16, 0);
+LOAD(19, i16, u32, 2, i16, 0);
+LOAD(20, b32, u32, 4, b32, 0);
+LOAD(21, b64, u64, 8, b64, 0);
+LOAD(22, b96, b96, 12, b96, 0);
+LOAD(23, b128, b128, 16, b128, 0);
+LOAD(30, d16_u8, u32, 1, u8, OP_LOW_HALF);
+LOAD(31, d16_i8, u32, 1, i8, OP_LOW_HALF);
+LOAD(32, d16_b16, u32, 2, u16, OP_LOW_HALF);
+LOAD(33, d16_hi_u8, u32, 1, u8, OP_HIGH_HALF);
+LOAD(34, d16_hi_i8, u32, 1, i8, OP_HIGH_HALF);
+LOAD(35, d16_hi_b16, u32, 2, u16, OP_HIGH_HALF);
+
+STORE(24, b8, u32, 1, b8, 0);
+STORE(25, b16, u32, 2, b16, 0);
+STORE(26, b32, u32, 4, b32, 0);
+STORE(27, b64, u64, 8, b64, 0);
+STORE(28, b96, b96, 12, b96, 0);
+STORE(29, b128, b128, 16, b128, 0);
+STORE(36, d16_hi_b8, u32, 1, b8, OP_HIGH_HALF);
+STORE(37, d16_hi_b16, u32, 2, b16, OP_HIGH_HALF);
+
+#define ATOMICS(code32, code64, name, sign, kind)		\
+	ATOMIC(code32, name##_##sign##32, u32, u32, kind);	\
+	ATOMIC(code64, name##_##sign##64, u64, u64, kind)
+
+ATOMICS(51, 65, swap, b, SWAP);
+ATOMICS(53, 67, add, u, ADD);
+ATOMICS(54, 68, sub, u, SUB);
+ATOMICS(56, 69, min, i, SMIN);
+ATOMICS(57, 70, min, u, UMIN);
+ATOMICS(58, 71, max, i, SMAX);
+ATOMICS(59, 72, max, u, UMAX);
+ATOMICS(60, 73, and, b, AND);
+ATOMICS(61, 74, or, b, OR);
+ATOMICS(62, 75, xor, b, XOR);
+ATOMICS(63, 76, inc, u, INC);
+ATOMICS(64, 77, dec, u, DEC);
+ATOMIC(52, cmpswap_b32, u32, u64, CMPSWAP);
+ATOMIC(66, cmpswap_b64, u64, b128, CMPSWAP);
+ATOMIC(55, csub_u32, u32, u32, CSUB);
+ATOMIC(80, cmpswap_f32, u32, u64, FCMPSWAP);
+ATOMIC(81, min_f32, u32, u32, FMIN);
+ATOMIC(82, max_f32, u32, u32, FMAX);
+ATOMIC(86, add_f32, u32, u32, FADD);

@@ -1,0 +1,306 @@
+// SPDX-License-Identifier: MIT
+/* Starts a workgroup's waves and takes turns among them. */
+#include <errno.h>
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "code.h"
+#include "lanes.h"
+
+#define MAX_WORK_ITEMS	1024
+#define LDS_GRANULE	512
+
+/* Instructions in one turn, so that a wave that spins lets the others of its group run. */
+#define TURN		8192
+
+struct isa_group *isa_group_create(void)
+{
+	struct isa_group *group = aligned_alloc(_Alignof(struct isa_group), sizeof(*group));
+
+	if (group)
+		memset(group, 0, offsetof(struct isa_group, lds));
+	return group;
+}
+
+void isa_group_destroy(struct isa_group *group)
+{
+	if (!group)
+		return;
+	for (int i = 0; i < ISA_MAX_WAVES; i++)
+		free(group->waves[i]);
+	free(group);
+}
+
+/* Storage gets its junk when a launch first covers it, so that the rest is never touched. */
+static void fill_junk(u32 *words, size_t from, size_t to)
+{
+	for (size_t i = from; i < to; i++)
+		words[i] = 0xdead0000 | (u16)(i * 40503 + 1);
+}
+
+static struct wave *create_wave(struct isa_group *group, unsigned int index)
+{
+	struct wave *w = aligned_alloc(_Alignof(struct wave), sizeof(*w));
+
+	if (!w)
+		return NULL;
+	memset(w, 0, offsetof(struct wave, r) + R_VGPR * sizeof(u32));
+	fill_junk(w->r, 0, R_EXEC);
+	w->r[R_ALL] = ALL_LANES;
+	w->group = group;
+	w->index = index;
+	return w;
+}
+
+static void set_sgprs(struct wave *w, const struct isa_launch *launch)
+{
+	unsigned int count = field(launch->rsrc2, 5, 1);
+
+	memcpy(w->r, launch->user_sgpr, count * sizeof(u32));
+	for (int axis = 0; axis < 3; axis++)
+		if (launch->rsrc2 >> (7 + axis) & 1)
+			w->r[count++] = launch->group_id[axis];
+	if (field(launch->rsrc2, 10, 10))
+		w->r[count] = (u32)!w->index << 31 | w->index << 20 | w->group->wave_count;
+
+	write_pair(w, R_APERTURES, launch->lds_aperture);
+	write_pair(w, R_APERTURES + 2, launch->lds_aperture + UINT32_MAX);
+	write_pair(w, R_APERTURES + 4, launch->scratch_aperture);
+	write_pair(w, R_APERTURES + 6, launch->scratch_aperture + UINT32_MAX);
+}
+
+/* Work-items fill the lanes in order, X fastest, with no gaps even in a partial group. */
+static void set_work_item_ids(u32 *v0, const struct isa_launch *launch, u32 first)
+{
+	static const u32 enabled[] = { 0x3ff, 0xfffff, 0x3fffffff, 0x3fffffff };
+	u32 keep = enabled[field(launch->rsrc2, 12, 11)];
+	u32 width = launch->size[0], height = launch->size[1];
+	u32 x = first % width, y = first / width % height, z = first / width / height;
+
+	if (x + LANES <= width || height * launch->size[2] == 1) {
+		for_all_lanes(lane)
+			v0[lane] = ((x + lane) | y << 10 | z << 20) & keep;
+		return;
+	}
+	for (int lane = 0; lane < LANES; lane++) {
+		v0[lane] = (x | y << 10 | z << 20) & keep;
+		if (++x < width)
+			continue;
+		x = 0;
+		if (++y == height) {
+			y = 0;
+			z++;
+		}
+	}
+}
+
+static void start_wave(struct wave *w, const struct isa_launch *launch, u32 work_items)
+{
+	u32 first = w->index * launch->wave_size, vgprs = w->group->vgprs;
+	u32 lanes = work_items - first < launch->wave_size ? work_items - first : launch->wave_size;
+
+	w->pc = launch->entry & ~3ull;
+	w->state = WAVE_RUNNING;
+	w->scratch_base = launch->scratch_base[w->index];
+	w->mode = field(launch->rsrc1, 19, 12) |
+		  (field(launch->rsrc1, 21, 21) ? MODE_DX10_CLAMP : 0) |
+		  (field(launch->rsrc1, 23, 23) ? MODE_IEEE : 0) |
+		  (field(launch->rsrc1, 26, 26) ? MODE_FP16_OVERFLOW : 0);
+	write_pair(w, R_EXEC, UINT64_MAX >> (64 - lanes));
+	set_sgprs(w, launch);
+
+	for (size_t half = 0; half < launch->wave_size / LANES; half++) {
+		u32 *v0 = &w->r[R_VGPR + half * R_HALF_STRIDE];
+
+		if (w->junk_vgprs[half] < vgprs) {
+			fill_junk(v0, (size_t)w->junk_vgprs[half] * LANES, (size_t)vgprs * LANES);
+			w->junk_vgprs[half] = vgprs;
+		}
+		set_work_item_ids(v0, launch, first + half * LANES);
+	}
+}
+
+/* RSRC1 counts blocks of 8 registers (4 in wave64), but this chip allocates three at a time. */
+static u32 allocated_vgprs(const struct isa_launch *launch)
+{
+	u32 blocks = (field(launch->rsrc1, 5, 0) + 3) / 3 * 3;
+	u32 vgprs = blocks * (launch->wave_size == 32 ? 8 : 4);
+
+	return vgprs < MAX_VGPRS ? vgprs : MAX_VGPRS;
+}
+
+int isa_group_start(struct isa_group *group, const struct isa_launch *launch)
+{
+	u32 work_items = 1;
+
+	for (int axis = 0; axis < 3; axis++) {
+		if (!launch->size[axis] || launch->size[axis] > MAX_WORK_ITEMS)
+			return -EINVAL;
+		work_items *= launch->size[axis];
+	}
+	if (work_items > MAX_WORK_ITEMS || launch->lds_bytes > MAX_LDS_BYTES ||
+	    (launch->wave_size != 32 && launch->wave_size != 64))
+		return -EINVAL;
+
+	group->wave_size = launch->wave_size;
+	group->wave_count = (work_items + launch->wave_size - 1) / launch->wave_size;
+	group->live_waves = group->wave_count;
+	group->waves_at_barrier = 0;
+	group->next_wave = 0;
+	group->vgprs = allocated_vgprs(launch);
+	group->lds_bytes = (launch->lds_bytes + LDS_GRANULE - 1) / LDS_GRANULE * LDS_GRANULE;
+	group->scratch_lane_bytes =
+		launch->rsrc2 & 1 ? launch->scratch_wave_bytes / launch->wave_size : 0;
+	group->hw_id1 = launch->hw_id1;
+	group->hw_id2 = launch->hw_id2;
+	group->instructions = 0;
+	group->faulted = false;
+	if (group->junk_lds_bytes < group->lds_bytes) {
+		fill_junk((u32 *)group->lds, group->junk_lds_bytes / 4, group->lds_bytes / 4);
+		group->junk_lds_bytes = group->lds_bytes;
+	}
+
+	for (unsigned int i = 0; i < group->wave_count; i++) {
+		if (!group->waves[i])
+			group->waves[i] = create_wave(group, i);
+		if (!group->waves[i])
+			return -ENOMEM;
+		start_wave(group->waves[i], launch, work_items);
+	}
+	return 0;
+}
+
+/* Returns the number of instructions run, which exceeds @budget by less than a block. */
+static u32 run_wave(struct wave *w, struct generation *generation, i32 budget)
+{
+	struct uop *u = w->next;
+
+	w->budget = budget;
+	do {
+		if (!u) {
+			u = isa_code_find(generation, w);
+			if (!u)
+				break;
+			/* Pairs with the acquire in control.c. */
+			if (w->unlinked)
+				__atomic_store_n(&w->unlinked->link, u, __ATOMIC_RELEASE);
+			w->unlinked = NULL;
+		}
+		u = u->run(w, u);
+	} while (w->state == WAVE_RUNNING && w->budget > 0);
+	w->next = u;
+	return budget - w->budget;
+}
+
+static void wake(struct isa_group *group, enum wave_state from)
+{
+	for (unsigned int i = 0; i < group->wave_count; i++)
+		if (group->waves[i]->state == from)
+			group->waves[i]->state = WAVE_RUNNING;
+}
+
+static enum isa_status take_turns(struct isa_group *group, struct generation *generation,
+				  u32 budget)
+{
+	u64 limit = group->instructions + budget;
+	unsigned int passed_over = 0;
+
+	while (group->live_waves) {
+		struct wave *w = group->waves[group->next_wave];
+
+		if (passed_over == group->wave_count)
+			return ISA_SLEEPING;
+		if (group->instructions >= limit)
+			return ISA_PREEMPTED;
+		if (++group->next_wave == group->wave_count)
+			group->next_wave = 0;
+		if (w->state != WAVE_RUNNING) {
+			passed_over++;
+			continue;
+		}
+		passed_over = 0;
+		group->instructions += run_wave(w, generation, budget < TURN ? (i32)budget : TURN);
+		if (w->state == WAVE_FAULTED)
+			return ISA_FAULT;
+
+		/* A barrier does not wait for waves that have ended. */
+		group->live_waves -= w->state == WAVE_ENDED;
+		group->waves_at_barrier += w->state == WAVE_AT_BARRIER;
+		if (group->waves_at_barrier == group->live_waves) {
+			wake(group, WAVE_AT_BARRIER);
+			group->waves_at_barrier = 0;
+		}
+	}
+	return ISA_DONE;
+}
+
+enum isa_status isa_group_run(struct isa_group *group, struct isa_code *code,
+			      const struct isa_host *host, uint32_t budget)
+{
+	struct generation *generation;
+	enum isa_status status;
+
+	if (group->faulted)
+		return ISA_FAULT;
+	generation = isa_code_get(code);
+	if (!generation) {
+		isa_raise(group->waves[0], ISA_FAULT_UNKNOWN, group->waves[0]->pc,
+			  "no host memory for the instruction cache");
+		return ISA_FAULT;
+	}
+
+	/* Neither pages nor blocks from the last call can be trusted. */
+	group->host = host;
+	group->run++;
+	for (unsigned int i = 0; i < group->wave_count; i++) {
+		group->waves[i]->next = NULL;
+		group->waves[i]->unlinked = NULL;
+	}
+	wake(group, WAVE_SLEEPING);
+
+	status = take_turns(group, generation, budget);
+	isa_code_put(generation);
+	return status;
+}
+
+struct uop *isa_raise(struct wave *w, enum isa_fault_kind kind, u64 pc, const char *format, ...)
+{
+	struct isa_fault *fault = &w->group->fault;
+	char cause[sizeof(fault->text) - sizeof(" at pc 0x0123456789abcdef")];
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(cause, sizeof(cause), format, args);
+	va_end(args);
+
+	*fault = (struct isa_fault){ .kind = kind, .pc = pc };
+	snprintf(fault->text, sizeof(fault->text), "%s at pc 0x%" PRIx64, cause, pc);
+	w->state = WAVE_FAULTED;
+	w->group->faulted = true;
+	return NULL;
+}
+
+void isa_raise_access(struct wave *w, enum isa_fault_kind kind, u64 pc, const char *cause,
+		      u64 address, unsigned int access)
+{
+	static const char *const verbs[] = {
+		[ISA_READ] = "reading", [ISA_WRITE] = "writing",
+		[ISA_READ | ISA_WRITE] = "updating", [ISA_EXECUTE] = "fetching",
+	};
+
+	isa_raise(w, kind, pc, "%s %s 0x%" PRIx64, cause, verbs[access], address);
+	w->group->fault.address = address;
+	w->group->fault.access = access;
+}
+
+const struct isa_fault *isa_group_fault(const struct isa_group *group)
+{
+	return &group->fault;
+}
+
+uint64_t isa_group_instructions(const struct isa_group *group)
+{
+	return group->instructions;
+}

@@ -1,0 +1,184 @@
+/* SPDX-License-Identifier: MIT */
+/* The state of waves and groups, and the micro-operations that change it. */
+#ifndef ISA_WAVE_H
+#define ISA_WAVE_H
+
+#include <stddef.h>
+#include <string.h>
+
+#include "isa.h"
+
+typedef uint8_t u8;
+typedef uint16_t u16;
+typedef uint32_t u32;
+typedef uint64_t u64;
+typedef int8_t i8;
+typedef int16_t i16;
+typedef int32_t i32;
+typedef int64_t i64;
+typedef float f32;
+typedef double f64;
+
+#define ARRAY_SIZE(array)	(sizeof(array) / sizeof((array)[0]))
+#define likely(condition)	__builtin_expect(!!(condition), 1)
+#define INLINE			static inline __attribute__((always_inline))
+
+/* Bits @high down to @low of @word, as the ISA manual writes fields. */
+INLINE u32 field(u32 word, unsigned int high, unsigned int low)
+{
+	return (word >> low) & (~0u >> (31 - high + low));
+}
+
+INLINE i32 sign_extend(u32 value, unsigned int bits)
+{
+	return (i32)(value << (32 - bits)) >> (32 - bits);
+}
+
+/* A micro-operation works on 32 lanes. Like the hardware, wave64 takes two passes. */
+#define LANES		32
+#define ALL_LANES	0xffffffffu
+#define MAX_VGPRS	256
+#define MAX_TEMPS	16
+#define MAX_LDS_BYTES	65536
+
+/* Every register is an index into wave.r. Up to R_EXEC, it is the operand's encoding. */
+enum {
+	R_VCC = 106,
+	R_NULL = 124,
+	R_M0 = 125,
+	R_EXEC = 126,
+	R_SCC = 130,			/* 0 or 1, followed by a zero */
+	R_SINK = 132,			/* pair: takes writes to NULL */
+	R_ALL = 134,			/* ALL_LANES */
+	R_DPP_EXEC = 135,		/* EXEC less the lanes that DPP disables */
+	R_MASK = 136,			/* pair: a wave64 mask, until both passes are done */
+	R_APERTURES = 138,		/* four pairs: LDS base and limit, scratch base and limit */
+	R_ZERO = 160,			/* a vector of zeros */
+	R_RESULT = R_ZERO + LANES,	/* two vectors: a result before EXEC is applied */
+	R_TEMP = R_RESULT + 2 * LANES,
+	R_VGPR = R_TEMP + MAX_TEMPS * LANES,
+	R_HALF_STRIDE = MAX_VGPRS * LANES,
+	R_COUNT = R_VGPR + 2 * R_HALF_STRIDE,
+};
+
+/* The MODE register. Rounding and denormals have two bits for f32, then two for f16 and f64. */
+#define MODE_ROUND_SHIFT	0
+#define MODE_DENORM_SHIFT	4
+#define MODE_DX10_CLAMP		(1u << 8)
+#define MODE_IEEE		(1u << 9)
+#define MODE_FP16_OVERFLOW	(1u << 23)
+#define MODE_FLOAT_BITS		(0x3ffu | MODE_FP16_OVERFLOW)
+
+enum wave_state { WAVE_RUNNING, WAVE_SLEEPING, WAVE_AT_BARRIER, WAVE_ENDED, WAVE_FAULTED };
+
+struct wave {
+	struct isa_group *group;
+	struct uop *next;	/* the translation of @pc, or NULL to look it up */
+	struct uop *unlinked;	/* the jump that led to @pc, if it has yet to learn @next */
+	u64 pc;			/* up to date only between blocks */
+	u64 scratch_base;
+	i32 budget;
+	enum wave_state state;
+	u32 mode;
+	u32 index;
+	u32 junk_vgprs[2];	/* how many registers of each half have ever been given a value */
+	bool stored;		/* to memory, since the last fence */
+	u32 r[R_COUNT] __attribute__((aligned(64)));
+};
+
+#define TLB_ENTRIES 128
+
+struct tlb_entry {
+	u64 page;
+	u8 *host;
+	u64 run;		/* valid while this equals isa_group.run */
+	bool atomics;
+};
+
+struct isa_group {
+	const struct isa_host *host;
+	u64 run;		/* counts calls of isa_group_run() */
+	u64 instructions;
+	u32 wave_size;
+	u32 vgprs;
+	u32 wave_count;
+	u32 live_waves;
+	u32 waves_at_barrier;
+	u32 next_wave;
+	u32 lds_bytes;
+	u32 junk_lds_bytes;
+	u32 scratch_lane_bytes;
+	u32 hw_id1, hw_id2;
+	bool faulted;
+	struct isa_fault fault;
+	struct wave *waves[ISA_MAX_WAVES];
+	struct tlb_entry tlb[ISA_READ | ISA_WRITE][TLB_ENTRIES];	/* by access - 1 */
+	u8 lds[MAX_LDS_BYTES] __attribute__((aligned(64)));
+};
+
+/*
+ * Does its work and calls the next micro-operation, which the compiler turns
+ * into a jump. The last of a block returns the block to run next, or NULL.
+ */
+typedef struct uop *uop_fn(struct wave *w, struct uop *u);
+#define UOP(name)	struct uop *name(struct wave *w, struct uop *u)
+
+/* Moves the data of @lanes between registers and @base + @offset[lane]. */
+typedef void move_fn(struct wave *w, const struct uop *u, u8 *base, const u32 *offset, u32 lanes);
+
+struct uop {
+	uop_fn *run;
+	u16 d, a, b, c;		/* the destination and the sources */
+	u16 exec;		/* the mask of lanes to write */
+	union {
+		u16 mask_in;
+		u16 compare;	/* second data operand of an atomic */
+		u16 retired;	/* by leaving the block here, in instructions */
+	};
+	union {
+		u16 mask_out;
+		u16 soffset;	/* of a buffer access */
+	};
+	u8 first_lane;		/* 0, or 32 in the second pass */
+	u8 size;		/* bytes that each lane accesses */
+	union {
+		u64 imm;
+		struct {
+			i32 offset;
+			u8 access;
+			u8 atomic;
+			u8 buffer_flags;
+		};
+	};
+	union {
+		u64 imm2;
+		move_fn *move;
+		const char *cause;
+		struct uop *link;	/* the target of a jump; set once, atomically */
+	};
+	u64 pc;
+};
+
+INLINE UOP(next)
+{
+	return u[1].run(w, u + 1);
+}
+
+INLINE u64 read_pair(const struct wave *w, unsigned int reg)
+{
+	return w->r[reg] | (u64)w->r[reg + 1] << 32;
+}
+
+INLINE void write_pair(struct wave *w, unsigned int reg, u64 value)
+{
+	w->r[reg] = value;
+	w->r[reg + 1] = value >> 32;
+}
+
+/* Stops the group. Returns NULL, so that a micro-operation can end with it. */
+struct uop *isa_raise(struct wave *w, enum isa_fault_kind kind, u64 pc, const char *format, ...)
+	__attribute__((format(printf, 4, 5), cold));
+void isa_raise_access(struct wave *w, enum isa_fault_kind kind, u64 pc, const char *cause,
+		      u64 address, unsigned int access) __attribute__((cold));
+
+#endif
