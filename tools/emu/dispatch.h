@@ -1,0 +1,58 @@
+/* SPDX-License-Identifier: MIT */
+/* The dispatcher: places workgroups in wave slots and runs them on worker threads. */
+#ifndef EMU_DISPATCH_H
+#define EMU_DISPATCH_H
+
+#include <sys/queue.h>
+
+#include "discovery.h"
+#include "isa/isa.h"
+
+/* As many waves as one shader engine can hold. */
+#define MAX_SCRATCH_SLOTS	512
+
+/* A queue's scratch memory, which has @slots waves' worth for each shader engine. */
+struct scratch {
+	uint64_t base;
+	uint32_t wave_bytes, slots;
+	bool taken[MAX_SHADER_ENGINES][MAX_SCRATCH_SLOTS];
+};
+
+struct dispatch {
+	/* From the command processor. */
+	struct isa_launch launch;	/* what all groups have in common */
+	uint32_t grid[3];		/* in work-items, none of them 0 */
+	unsigned int vmid, priority, doorbell_id;
+	const uint32_t *cu_masks;	/* one for each shader engine */
+	struct scratch *scratch;	/* NULL if the kernel uses none */
+
+	/* The dispatcher's own. */
+	TAILQ_ENTRY(dispatch) link;
+	bool waiting;			/* has groups that are yet to start */
+	uint32_t next_group[3];
+	unsigned int resident;
+};
+
+void dispatch_init(void);
+
+/* Whether the registers of one whole group fit into the chip. */
+bool dispatch_fits(const struct isa_launch *launch);
+unsigned int dispatch_group_waves(const struct isa_launch *launch);
+
+/* The engines get a turn as soon as it has finished. */
+void dispatch_start(struct dispatch *dispatch);
+bool dispatch_finished(const struct dispatch *dispatch);
+void dispatch_kill(struct dispatch *dispatch);
+
+void dispatch_invalidate_code(void);
+
+/*
+ * A worker keeps translations, and a killed group keeps running, to the end of
+ * the current time slice. Such a change has settled when those slices are over.
+ */
+void dispatch_drop_translations(uint32_t vmid_mask);
+bool dispatch_settled(void);
+/* Drops the lock while it waits. */
+void dispatch_settle(void);
+
+#endif

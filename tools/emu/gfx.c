@@ -1,0 +1,200 @@
+// SPDX-License-Identifier: MIT
+/* Follows amdgpu's gfx_v11_0.c. */
+#include "discovery.h"
+#include "faults.h"
+#include "gfx.h"
+#include "hqd.h"
+#include "hub.h"
+#include "options.h"
+#include "psp.h"
+#include "report.h"
+
+#define BOOTLOAD_COMPLETE	BIT(31)
+#define SAFE_MODE_COMMAND	BIT(0)
+#define RLC_ENABLE		BIT(0)
+#define SOFT_RESET_CP		BIT(0)
+#define SOFT_RESET_CPF		BIT(17)
+#define SOFT_RESET_CPC		BIT(18)
+#define MEC_PIPE_RESET(pipe)	BIT(16 + (pipe))
+#define MEC_PIPE_ACTIVE(pipe)	BIT(26 + (pipe))
+#define MEC_HALT		BIT(30)
+#define INT_PRIV_REG		BIT(23)
+#define INT_OPCODE_ERROR	BIT(24)
+#define INT_TIME_STAMP		BIT(26)
+#define GB_ADDR_CONFIG_NAVI31	0x545
+
+#define VMID_REGS		(R_SQ_SHADER_TMA_HI - R_SH_MEM_BASES + 1)
+
+struct pipe {
+	uint32_t int_cntl;
+	uint32_t entry[2];
+	bool has_entry;		/* it had one when it last left reset */
+};
+
+static struct gfx {
+	uint32_t vmids[VMIDS][VMID_REGS];
+	struct pipe pipes[MEC_PIPES];
+} gfx;
+
+bool gfx_reachable(enum reg reg, bool write)
+{
+	if (regs[R_RLC_RLCS_BOOTLOAD_STATUS] & BOOTLOAD_COMPLETE)
+		return true;
+	return !write && !hub_is_gc_register(reg);
+}
+
+struct seat gfx_selected(void)
+{
+	uint32_t selector = regs[R_GRBM_GFX_CNTL];
+
+	return (struct seat){ bits(selector, 3, 2), bits(selector, 1, 0), bits(selector, 10, 8) };
+}
+
+uint32_t gfx_vmid_register(unsigned int vmid, enum reg reg)
+{
+	return gfx.vmids[vmid][reg - R_SH_MEM_BASES];
+}
+
+static uint32_t *banked(enum reg reg)
+{
+	struct seat seat = gfx_selected();
+	struct pipe *pipe = &gfx.pipes[seat.pipe];
+
+	if (reg >= R_SH_MEM_BASES && reg <= R_SQ_SHADER_TMA_HI)
+		return &gfx.vmids[bits(regs[R_GRBM_GFX_CNTL], 7, 4)][reg - R_SH_MEM_BASES];
+	if (seat.me != ME_MEC) {
+		complain("%s with ME %u selected", reg_name(reg), seat.me);
+		return &regs[reg];
+	}
+	if (reg != R_CPC_INT_CNTL)
+		return &pipe->entry[reg - R_CP_MEC_RS64_PRGRM_CNTR_START];
+	return opt.shared_int_cntl ? &regs[R_CP_ME1_PIPE_INT_CNTL + seat.pipe] : &pipe->int_cntl;
+}
+
+static uint32_t read_banked(enum reg reg)
+{
+	return *banked(reg);
+}
+
+static void write_banked(enum reg reg, uint32_t value)
+{
+	*banked(reg) = value;
+}
+
+const char *gfx_pipe_unready(unsigned int pipe)
+{
+	uint32_t control = regs[R_CP_MEC_RS64_CNTL];
+
+	if (control & MEC_HALT)
+		return "the MEC is halted";
+	if ((control & MEC_PIPE_RESET(pipe)) || !(control & MEC_PIPE_ACTIVE(pipe)))
+		return "its pipe is not active";
+	if (!gfx.pipes[pipe].has_entry)
+		return "its pipe has not been reset with an entry point";
+	if (!psp_has_loaded(FW_MEC_STACK + pipe))
+		return "its pipe has no stack firmware";
+	return NULL;
+}
+
+bool gfx_pipe_runs(unsigned int pipe)
+{
+	return pipe < opt.pipes && !gfx_pipe_unready(pipe);
+}
+
+void gfx_interrupt(const struct seat *seat, unsigned int vmid, enum ih_source source,
+		   uint32_t context)
+{
+	uint32_t needed = source == IH_SOURCE_END_OF_PIPE ? INT_TIME_STAMP :
+			  source == IH_SOURCE_BAD_OPCODE ? INT_OPCODE_ERROR : INT_PRIV_REG;
+	uint32_t enabled = UINT32_MAX;
+
+	if (seat->me == ME_MEC) {
+		enabled = regs[R_CP_ME1_PIPE_INT_CNTL + seat->pipe];
+		if (!opt.shared_int_cntl)
+			enabled &= gfx.pipes[seat->pipe].int_cntl;
+	}
+	if (enabled & needed)
+		ih_post(&(struct ih_entry){
+			.client = IH_CLIENT_CP,
+			.source = source,
+			.ring = seat->pipe | seat->me << 2 | seat->queue << 4,
+			.vmid = vmid,
+			.context = { context },
+		});
+}
+
+static void write_mec_control(enum reg reg, uint32_t value)
+{
+	for (unsigned int i = 0; i < MEC_PIPES; i++) {
+		struct pipe *pipe = &gfx.pipes[i];
+
+		if ((value & MEC_PIPE_RESET(i)) && !injected.mec_reset_ignored)
+			hqd_reset_pipe(i);
+		if (regs[reg] & ~value & MEC_PIPE_RESET(i))
+			pipe->has_entry = pipe->entry[0] || pipe->entry[1];
+	}
+	regs[reg] = value;
+	engines_kick();
+}
+
+static void write_soft_reset(enum reg reg, uint32_t value)
+{
+	const uint32_t known = SOFT_RESET_CP | SOFT_RESET_CPF | SOFT_RESET_CPC;
+	bool begins = (value & known) && !(regs[reg] & known);
+
+	regs[reg] = value;
+	if (value & ~known)
+		complain("GRBM_SOFT_RESET = %#x resets blocks that the model cannot", value);
+	if (!begins)
+		return;
+	counters.mec_resets++;
+	if (injected.mec_reset_ignored)
+		return;
+	for (unsigned int i = 0; i < MEC_PIPES; i++) {
+		hqd_reset_pipe(i);
+		gfx.pipes[i] = (struct pipe){};
+		regs[R_CP_ME1_PIPE_INT_CNTL + i] = 0;
+	}
+	regs[R_CP_MEC_RS64_CNTL] = MEC_HALT;
+}
+
+static void write_safe_mode(enum reg reg, uint32_t value)
+{
+	regs[reg] = value & ~SAFE_MODE_COMMAND;
+}
+
+/* The fused-off WGPs of the array that GRBM_GFX_INDEX selects. */
+static uint32_t read_array_config(enum reg reg)
+{
+	uint32_t index = regs[R_GRBM_GFX_INDEX];
+	unsigned int engine = bits(index, 23, 16), array = bits(index, 15, 8);
+	uint32_t inactive = 0xffff;
+
+	for (unsigned int wgp = 0; wgp < topology.wgps_per_array; wgp++)
+		if ((wgp * ARRAYS_PER_ENGINE + array) * topology.engines + engine < topology.wgps)
+			inactive &= ~BIT(wgp);
+	return inactive << 16;
+}
+
+void gfx_power_up(void)
+{
+	regs[R_RLC_RLCS_BOOTLOAD_STATUS] = BOOTLOAD_COMPLETE;
+	regs[R_RLC_CNTL] = RLC_ENABLE;
+}
+
+void gfx_reset(void)
+{
+	gfx = (struct gfx){};
+	regs[R_CP_MEC_RS64_CNTL] = MEC_HALT;
+	regs[R_GB_ADDR_CONFIG] = GB_ADDR_CONFIG_NAVI31;
+}
+
+void gfx_init(void)
+{
+	reg_hook(R_SH_MEM_BASES, VMID_REGS, read_banked, write_banked);
+	reg_hook(R_CPC_INT_CNTL, 3, read_banked, write_banked);
+	reg_hook(R_CP_MEC_RS64_CNTL, 1, NULL, write_mec_control);
+	reg_hook(R_GRBM_SOFT_RESET, 1, NULL, write_soft_reset);
+	reg_hook(R_RLC_SAFE_MODE, 1, NULL, write_safe_mode);
+	reg_hook(R_CC_GC_SHADER_ARRAY_CONFIG, 1, read_array_config, NULL);
+}

@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: MIT */
+/* The graphics core around the queues: power, register banks, the MEC's pipes. */
+#ifndef EMU_GFX_H
+#define EMU_GFX_H
+
+#include "ih.h"
+#include "regs.h"
+
+#define MEC_PIPES	4
+#define PIPE_QUEUES	4
+
+enum micro_engine { ME_GFX = 0, ME_MEC = 1, ME_MES = 3 };
+
+/* A hardware queue's place. */
+struct seat {
+	enum micro_engine me;
+	unsigned int pipe, queue;
+};
+
+void gfx_init(void);
+void gfx_reset(void);
+void gfx_power_up(void);
+bool gfx_reachable(enum reg reg, bool write);
+
+/* What GRBM_GFX_CNTL selects. */
+struct seat gfx_selected(void);
+uint32_t gfx_vmid_register(unsigned int vmid, enum reg reg);
+/* NULL if a pipe of the MEC has been started properly, else what it lacks. */
+const char *gfx_pipe_unready(unsigned int pipe);
+bool gfx_pipe_runs(unsigned int pipe);
+
+/* Sends an interrupt of the command processor, if the pipe has that kind enabled. */
+void gfx_interrupt(const struct seat *seat, unsigned int vmid, enum ih_source source,
+		   uint32_t context);
+
+#endif

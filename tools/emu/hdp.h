@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: MIT */
+/* The host data path, where CPU writes to VRAM wait until they are flushed. */
+#ifndef EMU_HDP_H
+#define EMU_HDP_H
+
+#include "util.h"
+
+void hdp_reset(void);
+void hdp_flush(void);
+/* How many flushes there have been since the reset. */
+uint64_t hdp_epoch(void);
+
+/* VRAM at @offset, up to the end of the page, without the CPU's writes since the last flush. */
+const uint8_t *hdp_flushed_view(uint64_t offset);
+/* The GPU has written a range within one page. */
+void hdp_bypassed(uint64_t offset, size_t size);
+/* A wave may write anywhere in this page. */
+void hdp_forget(uint64_t offset);
+
+#endif

@@ -1,0 +1,104 @@
+// SPDX-License-Identifier: MIT
+/* A register-level Navi 31 for QEMU's vfio-user-pci device. */
+#include <err.h>
+#include <getopt.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <sys/un.h>
+#include <unistd.h>
+
+#include "card.h"
+#include "control.h"
+#include "engine.h"
+#include "options.h"
+#include "report.h"
+#include "vfio.h"
+
+static const char usage[] = "usage: aql-emu --socket PATH [--control PATH] [--set KEY=VALUE]...";
+
+static int listen_at(const char *path)
+{
+	struct sockaddr_un address = { .sun_family = AF_UNIX };
+	int listener = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+
+	if (strlen(path) >= sizeof(address.sun_path))
+		errx(2, "%s is too long for a socket's path", path);
+	memcpy(address.sun_path, path, strlen(path));
+	if (listener < 0 || bind(listener, (struct sockaddr *)&address, sizeof(address)) ||
+	    listen(listener, 1))
+		err(2, "cannot listen at %s", path);
+	return listener;
+}
+
+static void parse_arguments(int argc, char **argv, const char **device, const char **control)
+{
+	static const struct option options[] = {
+		{ "socket", required_argument, NULL, 'd' },
+		{ "control", required_argument, NULL, 'c' },
+		{ "set", required_argument, NULL, 's' },
+		{ "help", no_argument, NULL, 'h' },
+		{}
+	};
+	int option;
+
+	while ((option = getopt_long(argc, argv, "", options, NULL)) != -1) {
+		switch (option) {
+		case 'd':
+			*device = optarg;
+			break;
+		case 'c':
+			*control = optarg;
+			break;
+		case 's':
+			option_set(optarg);
+			break;
+		case 'h':
+			puts(usage);
+			exit(0);
+		default:
+			errx(2, "%s", usage);
+		}
+	}
+	if (!*device || optind != argc)
+		errx(2, "%s", usage);
+}
+
+int main(int argc, char **argv)
+{
+	const char *device = NULL, *control = NULL;
+	int listener, client;
+
+	setvbuf(stderr, NULL, _IOLBF, 0);
+	signal(SIGPIPE, SIG_IGN);
+	parse_arguments(argc, argv, &device, &control);
+	if (!trace_to(opt.trace))
+		err(2, "cannot write %s", opt.trace);
+
+	gpu_lock();
+	card_init();
+	gpu_unlock();
+
+	/* The device's socket comes last, so that its appearance means that both are ready. */
+	if (control)
+		control_start(listen_at(control));
+	listener = listen_at(device);
+	client = accept4(listener, NULL, NULL, SOCK_CLOEXEC);
+	if (client < 0)
+		err(1, "cannot accept at %s", device);
+	vfio_serve(client);
+
+	gpu_lock();
+	unlink(device);
+	if (control)
+		unlink(control);
+	trace_to(NULL);
+	if (opt.report) {
+		fputs("aql-emu: counters:", stderr);
+		counters_print(stderr);
+		fputc('\n', stderr);
+	}
+	/* Not exit(), which would wait for the stream that the control thread is reading. */
+	_exit(has_complained());
+}

@@ -1,0 +1,56 @@
+/* SPDX-License-Identifier: MIT */
+/* The switches of --set. They do not change once the card runs. */
+#ifndef EMU_OPTIONS_H
+#define EMU_OPTIONS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+enum bar_size { BAR_SMALL, BAR_LARGE };
+enum error_channel { CHANNEL_BOTH, CHANNEL_SIGNAL, CHANNEL_INTERRUPT };
+
+/* X(key, default, least, most) */
+#define OPTIONS(X) \
+	X(cus, 8, 4, 96) \
+	X(vram, 1024, 256, 32768) \
+	X(bar, BAR_SMALL, BAR_SMALL, BAR_LARGE) \
+	X(atomics, 0, 0, 1) \
+	X(warm, 0, 0, 1) \
+	X(vga, 0, 0, 1) \
+	X(revision, 0xc8, 0, 0xff) \
+	X(threads, 2, 1, 64) \
+	X(report, 0, 0, 1) \
+	X(moved_bases, 0, 0, 1) \
+	X(fb_offset, 0, 0, 0xffff) \
+	X(protections, 1, 0, 1) \
+	X(sdma_mmio_wptr, 1, 0, 1) \
+	X(pipes, 4, 1, 4) \
+	X(doorbell_pages, 1, 0, 1) \
+	X(upper_half, 1, 0, 1) \
+	X(fetch_needs_exec, 1, 0, 1) \
+	X(load_poll, 1, 0, 1) \
+	X(mqd_writeback, 1, 0, 1) \
+	X(drain_stalled, 1, 0, 1) \
+	X(reset_header, 1, 0, 1) \
+	X(read_index_lag, 0, 0, 8) \
+	X(error_channel, CHANNEL_BOTH, CHANNEL_BOTH, CHANNEL_INTERRUPT) \
+	X(completion_irq, 1, 0, 1) \
+	X(irq_pasid, 1, 0, 1) \
+	X(shared_int_cntl, 1, 0, 1) \
+	X(ih_rearm, 1, 0, 1) \
+	X(fault_stops, 0, 0, 1)
+
+struct options {
+#define X(key, initial, least, most) unsigned int key;
+	OPTIONS(X)
+#undef X
+	const char *trace;
+};
+
+extern struct options opt;
+
+/* Takes KEY=VALUE, or exits with status 2 and the reason. */
+void option_set(const char *assignment);
+bool option_get(const char *key, char *value, size_t size);
+
+#endif

@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: MIT */
+/* The interpreter of PM4, the command processor's native packets. */
+#ifndef EMU_PM4_H
+#define EMU_PM4_H
+
+#include "gfx.h"
+#include "stream.h"
+
+#define PM4_LEVELS	3
+
+struct pm4 {
+	struct seat seat;
+	bool privileged;
+	unsigned int doorbell_id;
+	unsigned int level;
+	struct stream streams[PM4_LEVELS];	/* a ring, then indirect buffers within each other */
+};
+
+/* Runs until the streams are empty (PACKET_DONE), or for one turn. */
+enum verdict pm4_run(struct pm4 *pm4);
+/* Enters the buffer that the body of an INDIRECT_BUFFER packet names. */
+enum verdict pm4_call(struct pm4 *pm4, const uint32_t *body);
+
+#endif

@@ -1,0 +1,135 @@
+// SPDX-License-Identifier: MIT
+#include <err.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "discovery.h"
+#include "gfx.h"
+#include "nbio.h"
+#include "regs.h"
+#include "report.h"
+
+uint32_t regs[REG_COUNT];
+
+static struct slot {
+	char name[64];
+	uint32_t address;
+	enum segment segment;
+	reg_reader *read;
+	reg_writer *write;
+} slots[REG_COUNT];
+
+static enum reg by_address[REG_COUNT];
+
+static int compare_addresses(const void *address, const void *reg)
+{
+	uint32_t a = *(const uint32_t *)address, b = slots[*(const enum reg *)reg].address;
+
+	return a < b ? -1 : a > b;
+}
+
+static int compare_regs(const void *left, const void *right)
+{
+	return compare_addresses(&slots[*(const enum reg *)left].address, right);
+}
+
+void regs_init(void)
+{
+	static const struct {
+		enum segment segment;
+		uint32_t offset;
+		const char *head, *tail;
+		unsigned int count, stride;
+	} table[] = {
+#define REG(segment, offset, name) { SEGMENT_##segment, offset, #name, NULL, 1, 0 },
+#define REGS(segment, offset, head, tail, count, stride) \
+	{ SEGMENT_##segment, offset, #head, #tail, count, stride },
+#include "regs.def"
+	};
+	struct slot *slot = slots;
+
+	for (size_t i = 0; i < ARRAY_SIZE(table); i++) {
+		for (unsigned int n = 0; n < table[i].count; n++, slot++) {
+			snprintf(slot->name, sizeof(slot->name), table[i].tail ? "%s%u%s" : "%s",
+				 table[i].head, n, table[i].tail);
+			slot->segment = table[i].segment;
+			slot->address = discovery_base(slot->segment) + table[i].offset +
+					n * table[i].stride;
+			by_address[slot - slots] = slot - slots;
+		}
+	}
+	qsort(by_address, REG_COUNT, sizeof(*by_address), compare_regs);
+	for (size_t i = 1; i < REG_COUNT; i++)
+		if (!compare_regs(&by_address[i - 1], &by_address[i]))
+			errx(1, "%s and %s share an address", reg_name(by_address[i - 1]),
+			     reg_name(by_address[i]));
+}
+
+void regs_reset(void)
+{
+	memset(regs, 0, sizeof(regs));
+}
+
+void reg_hook(enum reg first, unsigned int count, reg_reader *read, reg_writer *write)
+{
+	for (struct slot *slot = &slots[first]; count--; slot++) {
+		slot->read = read;
+		slot->write = write;
+	}
+}
+
+const char *reg_name(enum reg reg)
+{
+	return slots[reg].name;
+}
+
+uint32_t reg_address(enum reg reg)
+{
+	return slots[reg].address;
+}
+
+/* Returns REG_COUNT, after a complaint, if the access reaches nothing. */
+static enum reg decode(uint32_t address, bool write)
+{
+	const enum reg *found;
+
+	address = nbio_remap(address);
+	found = bsearch(&address, by_address, REG_COUNT, sizeof(*by_address), compare_addresses);
+	if (!found) {
+		complain("%s unknown register at dword %#x", write ? "write to" : "read of",
+			 address);
+		return REG_COUNT;
+	}
+	if ((slots[*found].segment == SEGMENT_GC0 || slots[*found].segment == SEGMENT_GC1) &&
+	    !gfx_reachable(*found, write)) {
+		complain("%s %s before the RLC has booted the graphics core",
+			 write ? "write to" : "read of", reg_name(*found));
+		return REG_COUNT;
+	}
+	return *found;
+}
+
+uint32_t reg_read(uint32_t address)
+{
+	enum reg reg = decode(address, false);
+	uint32_t value;
+
+	if (reg == REG_COUNT)
+		return 0;
+	value = slots[reg].read ? slots[reg].read(reg) : regs[reg];
+	trace("R %s %08x", reg_name(reg), value);
+	return value;
+}
+
+void reg_write(uint32_t address, uint32_t value)
+{
+	enum reg reg = decode(address, true);
+
+	if (reg == REG_COUNT)
+		return;
+	trace("W %s %08x", reg_name(reg), value);
+	if (slots[reg].write)
+		slots[reg].write(reg, value);
+	else
+		regs[reg] = value;
+}

@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: MIT */
+/* The register file: names, addresses, values and the blocks' hooks. */
+#ifndef EMU_REGS_H
+#define EMU_REGS_H
+
+#include "util.h"
+
+#define REGISTER_BAR_BYTES	MIB
+
+/* R_ and AMD's name. An array's name leaves the index out and stands for element 0. */
+enum reg {
+#define REG(segment, offset, name) R_##name,
+#define REGS(segment, offset, head, tail, count, stride) \
+	R_##head##tail, R_##head##tail##_LAST = R_##head##tail + (count) - 1,
+#include "regs.def"
+#undef REG
+#undef REGS
+	REG_COUNT
+};
+
+extern uint32_t regs[REG_COUNT];
+
+/* A read hook supplies the value. A write hook stores it, if it is to be kept. */
+typedef uint32_t reg_reader(enum reg reg);
+typedef void reg_writer(enum reg reg, uint32_t value);
+
+void regs_init(void);
+void regs_reset(void);
+void reg_hook(enum reg first, unsigned int count, reg_reader *read, reg_writer *write);
+const char *reg_name(enum reg reg);
+uint32_t reg_address(enum reg reg);
+
+/* By dword address, as the host and privileged packets reach them. */
+uint32_t reg_read(uint32_t address);
+void reg_write(uint32_t address, uint32_t value);
+
+#endif
