@@ -1,0 +1,101 @@
+# SPDX-License-Identifier: MIT
+# shellcheck shell=bash
+#
+# What is fetched or built once per machine. Each entry is a directory named
+# after its inputs, made by the script of its kind in cache/, and never changed.
+
+# The words of the given files, without comments.
+words()
+{
+	sed 's/#.*//' "$@" | xargs -n 1 | LC_ALL=C sort -u
+}
+
+# Usage: cached KIND TITLE KEY ARGUMENT...
+# Prints the entry's path, after making it if need be.
+cached()
+{
+	local kind=$1 title=$2 entry
+
+	entry=$AQL_CACHE/$kind-$(sha256sum <<<"$3" | cut -c 1-12)
+	shift 3
+	[[ -d $entry ]] || (
+		flock -n 9 || { echo "== Waiting for another run: $title"; flock 9; }
+		[[ ! -d $entry ]] || exit 0
+		echo "== $title (once; the log is $entry.log)"
+		rm -rf "$entry.new"
+		"$AQL_TOP/tools/vm/cache/$kind" "$entry.new" "$@" 2>&1 | tee "$entry.log" | progress
+		if ((PIPESTATUS[0])); then
+			tail -n 20 "$entry.log"
+			exit 1
+		fi
+		mv "$entry.new" "$entry"
+	) 9>"$entry.lock" >&2 </dev/null || exit 125
+	echo "$entry"
+}
+
+# Shows the latest line of its input every five seconds.
+progress()
+{
+	local line next=0
+
+	SECONDS=0
+	while read -r line; do
+		((SECONDS >= next)) || continue
+		printf '%5d s  %.70s\n' "$SECONDS" "${line%%://*}"
+		next=$((SECONDS + 5))
+	done
+}
+
+base_root()
+{
+	local -a packages
+
+	mapfile -t packages < <(words "$AQL_TOP/tools/vm/packages/base")
+	cached root "Installing Debian 13, two kernels and QEMU" "${packages[*]}" "${packages[@]}"
+}
+
+# Usage: root_with ROOT PACKAGE,@LIST,...
+root_with()
+{
+	local -a names packages
+	local name list
+
+	IFS=, read -ra names <<<"$2"
+	for name in "${names[@]}"; do
+		if [[ $name == @* ]]; then
+			name=$(cat "$AQL_TOP/tools/vm/packages/${name#@}") || exit 125
+		fi
+		list+=$name$'\n'
+	done
+	mapfile -t packages < <(words <<<"$list")
+	cached layer "Installing $2" "${1##*/} ${packages[*]}" "$1" "${packages[@]}"
+}
+
+# Usage: kernel_release ROOT stable|newest
+kernel_release()
+{
+	local -A line=([stable]=1 [newest]=2)
+
+	find "$1/usr/lib/modules" -mindepth 1 -maxdepth 1 -printf '%f\n' | sort -V |
+		sed -n "${line[$2]}p"
+}
+
+# Usage: linux_source ROOT
+linux_source()
+{
+	local -a paths
+
+	mapfile -t paths < <(words "$AQL_TOP/tools/vm/cache/linux.paths")
+	cached linux "Unpacking parts of the Linux source" "${1##*/} ${paths[*]}" \
+		"$1" "${paths[@]}"
+}
+
+# Usage: debug_kernel ROOT
+debug_kernel()
+{
+	local builder
+
+	builder=$(root_with "$1" bc,bison,flex) || exit
+	cached debug "Building the debug kernel" \
+		"${1##*/} $(cat "$AQL_TOP"/tools/vm/cache/debug.*config)" "$builder"
+}
