@@ -12,6 +12,7 @@
 #include "nbio.h"
 #include "options.h"
 #include "pci.h"
+#include "peer/peer.h"
 #include "psp.h"
 #include "regs.h"
 #include "report.h"
@@ -50,6 +51,9 @@ static void reset_blocks(void)
 	gfx_reset();
 	hqd_reset();
 	sdma_reset();
+	vbios_reset();
+	mes_reset();
+	rings_reset();
 	dispatch_invalidate_code();
 	absent_until = 0;
 }
@@ -116,6 +120,8 @@ void card_init(void)
 	gfx_init();
 	hqd_init();
 	sdma_init();
+	vbios_init();
+	mes_init();
 	dispatch_init();
 	engines_start();
 	discovery_publish();

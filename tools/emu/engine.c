@@ -11,6 +11,7 @@
 #include "engine.h"
 #include "hqd.h"
 #include "ih.h"
+#include "peer/peer.h"
 #include "sdma.h"
 
 #define FIRST_POLL_NS	(50 * NS_PER_US)
@@ -77,7 +78,7 @@ void engines_progressed(void)
 
 static enum progress run_round(void)
 {
-	static enum progress (*const steps[])(void) = { hqd_step, sdma_step, ih_step };
+	static enum progress (*const steps[])(void) = { hqd_step, rings_step, sdma_step, ih_step };
 	enum progress most = PROGRESS_IDLE;
 
 	for (size_t i = 0; i < ARRAY_SIZE(steps); i++) {

@@ -8,13 +8,12 @@
 #include "nbio.h"
 #include "options.h"
 #include "pci.h"
+#include "peer/peer.h"
 #include "report.h"
 
-#define HQD_REGS		(R_CP_HQD_PQ_WPTR_HI - R_CP_MQD_BASE_ADDR + 1)
 #define PACKET_DWORDS		(AQL_PACKET_BYTES / 4)
 
 #define MQD_HEADER		0xc0310800
-#define MQD_FIRST_REG		0x80	/* in dwords */
 
 #define DOORBELL_OFFSET		0x0ffffffc
 #define DOORBELL_ENABLE		BIT(30)
@@ -34,8 +33,8 @@ static struct hqd {
 	struct aql_queue queue;
 } hqds[MEC_PIPES * PIPE_QUEUES];
 
-#define REG_OF(hqd, name)	((hqd)->regs[R_CP_##name - R_CP_MQD_BASE_ADDR])
-#define PAIR_OF(hqd, name)	join(REG_OF(hqd, name), REG_OF(hqd, name##_HI))
+#define REG_OF(hqd, name)	HQD_REG((hqd)->regs, name)
+#define PAIR_OF(hqd, name)	HQD_PAIR((hqd)->regs, name)
 #define for_each_hqd(each)	for (struct hqd *each = hqds; each < hqds + ARRAY_SIZE(hqds); each++)
 
 static const struct agent mqd_agent = { "the MEC", HUB_GC, CLIENT_CPC, 0, false };
@@ -125,8 +124,11 @@ static const char *aql_problem(const struct hqd *hqd, unsigned int vmid)
 static const char *load_problem(const struct hqd *hqd)
 {
 	unsigned int vmid = bits(REG_OF(hqd, HQD_VMID), 3, 0);
-	const char *problem = gfx_pipe_unready(seat_of(hqd).pipe);
+	struct seat seat = seat_of(hqd);
+	const char *problem = gfx_pipe_unready(seat.pipe);
 
+	if (ring_is_mapped(&seat))
+		return "a kernel ring has that place";
 	if (!problem)
 		problem = hub_unready(vmid);
 	if (!problem)
@@ -244,8 +246,11 @@ static void request_dequeue(struct hqd *hqd, unsigned int request)
 
 static uint32_t read_hqd(enum reg reg)
 {
-	const struct hqd *hqd = selected(reg);
+	const struct hqd *hqd;
 
+	if (gfx_selected().me == ME_MES)
+		return mes_read_hqd(gfx_selected().pipe, reg);
+	hqd = selected(reg);
 	if (!hqd)
 		return 0;
 	if (is_active(hqd)) {
@@ -261,8 +266,13 @@ static uint32_t read_hqd(enum reg reg)
 
 static void write_hqd(enum reg reg, uint32_t value)
 {
-	struct hqd *hqd = selected(reg);
+	struct hqd *hqd;
 
+	if (gfx_selected().me == ME_MES) {
+		mes_write_hqd(gfx_selected().pipe, reg, value);
+		return;
+	}
+	hqd = selected(reg);
 	if (!hqd)
 		return;
 	if (reg == R_CP_HQD_DEQUEUE_REQUEST)
@@ -303,6 +313,7 @@ void hqd_doorbell(uint32_t offset, uint64_t value)
 			engines_kick();
 		}
 	}
+	rings_doorbell(offset, value);
 }
 
 enum progress hqd_step(void)

@@ -2,6 +2,7 @@
 /* Opcodes and fields are those of amdgpu's nvd.h. */
 #include "card.h"
 #include "dispatch.h"
+#include "peer/peer.h"
 #include "pm4.h"
 #include "report.h"
 
@@ -29,13 +30,6 @@ enum opcode {
 
 enum place { IN_REGISTER = 0, IN_PACKET = 5, IN_CLOCK = 9 };
 
-struct packet {
-	struct pm4 *pm4;
-	struct agent agent;
-	unsigned int count;
-	const uint32_t *body;
-};
-
 static enum verdict stop(const struct pm4 *pm4, enum ih_source source, uint32_t context)
 {
 	gfx_interrupt(&pm4->seat, pm4->streams[0].agent.vmid, source, context);
@@ -58,12 +52,7 @@ static enum verdict reject(const struct pm4 *pm4, const char *problem, uint32_t 
 	return stop(pm4, IH_SOURCE_BAD_OPCODE, pm4->doorbell_id | CODE_UNSUPPORTED << 10);
 }
 
-static enum verdict verdict_of(bool succeeded)
-{
-	return succeeded ? PACKET_DONE : PACKET_FAILED;
-}
-
-static enum verdict store(const struct packet *p, enum place place, uint64_t address,
+static enum verdict store(const struct pm4_packet *p, enum place place, uint64_t address,
 			  uint32_t value)
 {
 	if (place != IN_REGISTER)
@@ -74,7 +63,7 @@ static enum verdict store(const struct packet *p, enum place place, uint64_t add
 	return PACKET_DONE;
 }
 
-static enum verdict write_data(const struct packet *p)
+static enum verdict write_data(const struct pm4_packet *p)
 {
 	enum place place = bits(p->body[0], 11, 8);
 	uint64_t address = join(p->body[1], p->body[2]);
@@ -86,7 +75,7 @@ static enum verdict write_data(const struct packet *p)
 	return verdict;
 }
 
-static enum verdict copy_data(const struct packet *p)
+static enum verdict copy_data(const struct pm4_packet *p)
 {
 	enum place from = bits(p->body[0], 3, 0), to = bits(p->body[0], 11, 8);
 	uint64_t value = join(p->body[1], p->body[2]), address = join(p->body[3], p->body[4]);
@@ -105,7 +94,7 @@ static enum verdict copy_data(const struct packet *p)
 	return verdict_of(mem_write(&p->agent, address, &value, size));
 }
 
-static enum verdict wait_reg_mem(const struct packet *p)
+static enum verdict wait_reg_mem(const struct pm4_packet *p)
 {
 	const uint32_t *body = p->body;
 	bool writes_first = bits(body[0], 7, 6) == 1;
@@ -130,7 +119,7 @@ static enum verdict wait_reg_mem(const struct packet *p)
 	       PACKET_WAITS;
 }
 
-static enum verdict release_mem(const struct packet *p)
+static enum verdict release_mem(const struct pm4_packet *p)
 {
 	unsigned int data = bits(p->body[1], 31, 29), interrupt = bits(p->body[1], 26, 24);
 	uint64_t value = data > 2 ? card_clock() : join(p->body[4], p->body[5]);
@@ -143,7 +132,7 @@ static enum verdict release_mem(const struct packet *p)
 }
 
 /* Of the caches that it names, the model has only the instruction cache. */
-static enum verdict acquire_mem(const struct packet *p)
+static enum verdict acquire_mem(const struct pm4_packet *p)
 {
 	if (bits(p->body[6], 1, 0))
 		dispatch_invalidate_code();
@@ -151,7 +140,7 @@ static enum verdict acquire_mem(const struct packet *p)
 }
 
 /* PM4 runs only while its queue has no waves, so no event has anything to wait for. */
-static enum verdict event_write(const struct packet *p)
+static enum verdict event_write(const struct pm4_packet *p)
 {
 	return PACKET_DONE;
 }
@@ -175,15 +164,12 @@ enum verdict pm4_call(struct pm4 *pm4, const uint32_t *body)
 	return PACKET_DONE;
 }
 
-static enum verdict indirect_buffer(const struct packet *p)
+static enum verdict indirect_buffer(const struct pm4_packet *p)
 {
 	return pm4_call(p->pm4, p->body);
 }
 
-static const struct {
-	enum verdict (*run)(const struct packet *p);
-	unsigned int least_count;
-} handlers[256] = {
+static const struct pm4_handler handlers[PM4_OPCODES] = {
 	[WRITE_DATA] = { write_data, 4 },
 	[WAIT_REG_MEM] = { wait_reg_mem, 6 },
 	[INDIRECT_BUFFER] = { indirect_buffer, 3 },
@@ -199,23 +185,26 @@ static bool needs_privilege(unsigned int opcode)
 	       (opcode >= FIRST_SCHEDULER_OPCODE && opcode <= LAST_SCHEDULER_OPCODE);
 }
 
-static enum verdict execute(const struct packet *p, uint32_t header)
+static enum verdict execute(const struct pm4_packet *p, uint32_t header)
 {
 	unsigned int opcode = bits(header, 15, 8);
+	const struct pm4_handler *handler = &handlers[opcode];
 
+	if (!handler->run && p->pm4->privileged)
+		handler = &kernel_pm4_handlers[opcode];
 	if (needs_privilege(opcode) && !p->pm4->privileged)
 		return refuse(p->pm4, IH_SOURCE_PRIV_INSTR);
-	if (!handlers[opcode].run)
+	if (!handler->run)
 		return reject(p->pm4, "opcode is unknown", opcode);
-	if (p->count < handlers[opcode].least_count)
+	if (p->count < handler->least_count)
 		return reject(p->pm4, "packet is too short", header);
-	return handlers[opcode].run(p);
+	return handler->run(p);
 }
 
 static enum verdict run_packet(struct pm4 *pm4, struct stream *stream)
 {
 	static uint32_t body[MAX_BODY];
-	struct packet packet = { .pm4 = pm4, .agent = stream->agent, .body = body };
+	struct pm4_packet packet = { .pm4 = pm4, .agent = stream->agent, .body = body };
 	enum verdict verdict;
 	uint32_t header;
 	bool is_nop;

@@ -7,6 +7,7 @@
 #include "stream.h"
 
 #define PM4_LEVELS	3
+#define PM4_OPCODES	256
 
 struct pm4 {
 	struct seat seat;
@@ -14,6 +15,18 @@ struct pm4 {
 	unsigned int doorbell_id;
 	unsigned int level;
 	struct stream streams[PM4_LEVELS];	/* a ring, then indirect buffers within each other */
+};
+
+struct pm4_packet {
+	struct pm4 *pm4;
+	struct agent agent;	/* for its data */
+	unsigned int count;	/* of dwords in the body */
+	const uint32_t *body;
+};
+
+struct pm4_handler {
+	enum verdict (*run)(const struct pm4_packet *packet);
+	unsigned int least_count;
 };
 
 /* Runs until the streams are empty (PACKET_DONE), or for one turn. */

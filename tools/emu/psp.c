@@ -9,6 +9,7 @@
 #include "faults.h"
 #include "gfx.h"
 #include "mem.h"
+#include "peer/peer.h"
 #include "psp.h"
 #include "regs.h"
 #include "report.h"
@@ -310,6 +311,8 @@ static bool execute(const struct command *command, struct response *response)
 	const uint32_t *args = command->args;
 	struct image_header header;
 
+	if (trusted_apps_accept(command->id, args))
+		return true;
 	switch (command->id) {
 	case LOAD_TOC:
 		psp.has_toc = read_image("the table of contents", join(args[0], args[1]), args[2],

@@ -6,6 +6,7 @@
 #include "faults.h"
 #include "ih.h"
 #include "options.h"
+#include "peer/peer.h"
 #include "regs.h"
 #include "report.h"
 #include "sdma.h"
@@ -150,6 +151,8 @@ static enum verdict run_packet(struct sdma_queue *queue, struct stream *stream)
 	if (!stream_peek(stream, 0, packet.dwords, 1))
 		return PACKET_FAILED;
 	handler = find_handler(handlers, packet.dwords[0]);
+	if (!handler)
+		handler = find_handler(more_sdma_handlers, packet.dwords[0]);
 	if (!handler || handler->dwords > stream_left(stream)) {
 		complain("SDMA packet %#x %s", packet.dwords[0],
 			 handler ? "runs past the write pointer" : "is unknown");

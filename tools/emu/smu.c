@@ -13,6 +13,7 @@
 #define R_MESSAGE		R_MP1_SMN_C2PMSG_66
 #define R_ARGUMENT		R_MP1_SMN_C2PMSG_82
 #define R_RESPONSE		R_MP1_SMN_C2PMSG_90
+#define R_RUNNING		R_UNNAMED_MP1_FIRMWARE_FLAGS
 #define R_DEBUG_MESSAGE		R_MP1_SMN_C2PMSG_75
 
 enum message {
@@ -67,7 +68,6 @@ static const struct agent agent = { .name = "the SMU", .hub = HUB_MM };
 static unsigned int temperature = 45;
 
 static struct smu {
-	bool running;
 	bool reported_hot;
 	uint64_t allowed, features;
 	uint32_t table_low, table_high;
@@ -148,7 +148,7 @@ static enum response handle(uint32_t message, uint32_t *argument)
 static void write_message(enum reg reg, uint32_t value)
 {
 	regs[reg] = value;
-	if (!smu.running)
+	if (!regs[R_RUNNING])
 		complain("SMU message %#x before its firmware is loaded", value);
 	else if (regs[R_RESPONSE])
 		complain("SMU message %#x with the previous response not cleared", value);
@@ -193,13 +193,8 @@ void smu_set_temperature(unsigned int degrees)
 
 void smu_start(void)
 {
-	smu.running = true;
+	regs[R_RUNNING] = 1;
 	regs[R_RESPONSE] = OK;
-}
-
-bool smu_running(void)
-{
-	return smu.running;
 }
 
 void smu_reset(void)

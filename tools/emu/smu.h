@@ -9,7 +9,6 @@ void smu_init(void);
 void smu_reset(void);
 /* Its firmware has been loaded. */
 void smu_start(void);
-bool smu_running(void);
 
 void smu_set_temperature(unsigned int degrees);
 /* Sends the thermal interrupt if the card has crossed its limit, either way. */

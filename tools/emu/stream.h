@@ -12,6 +12,11 @@ enum verdict {
 	PACKET_FAILED,	/* the reason has been reported, and the queue stops */
 };
 
+static inline enum verdict verdict_of(bool succeeded)
+{
+	return succeeded ? PACKET_DONE : PACKET_FAILED;
+}
+
 struct stream {
 	struct agent agent;
 	uint64_t base;
