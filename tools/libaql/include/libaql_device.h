@@ -15,7 +15,11 @@
  * a partial last group, and in that group ``subgroups`` counts the waves that exist.
  */
 
-#include <stdint.h>
+/* The host's <stdint.h> does not compile for the GPU. These agree with clang's own. */
+typedef __UINT8_TYPE__ uint8_t;
+typedef __UINT16_TYPE__ uint16_t;
+typedef __UINT32_TYPE__ uint32_t;
+typedef __UINT64_TYPE__ uint64_t;
 
 #define AQL_KERNEL	__attribute__((amdgpu_kernel, visibility("protected")))
 #define AQL_LDS		static __attribute__((address_space(3), loader_uninitialized))

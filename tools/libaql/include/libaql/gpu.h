@@ -49,8 +49,7 @@ int aql_device_open_fd(int fd, struct aql_device **device);
  * aql_device_close() - Close a device and end every object made from it.
  * @device: The device.
  *
- * The GPU's side ends with the last descriptor of the file, so a forked child
- * may close its copy.
+ * A forked child may close its copy, which leaves the parent's objects alone.
  */
 void aql_device_close(struct aql_device *device);
 

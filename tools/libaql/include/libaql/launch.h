@@ -112,6 +112,8 @@ int aql_launch(struct aql_queue *queue, const struct aql_launch *launch);
  * @queue: The queue.
  * @launches: The launches. All are checked, and given scratch, before the first is sent.
  * @count: How many.
+ *
+ * If the queue stops or times out half-way, aql_error() says how many were sent.
  */
 int aql_launch_batch(struct aql_queue *queue, const struct aql_launch *launches, uint32_t count);
 
@@ -182,7 +184,7 @@ enum aql_barrier_bit {
  * @launch_fence: AQL_LAUNCH_FENCE() or %AQL_LAUNCH_FENCE_DEFAULT. 0 is no fence at all.
  * @queue: NULL for the default queue of the kernel's device.
  * @completion_future: Gets a new signal, which falls from 1 to 0 on completion and is
- *	the caller's to destroy. NULL for none.
+ *	the caller's to destroy; or NULL, if the launch was refused. NULL for none.
  */
 struct aql_grid_launch {
 	struct aql_dim3 grid_dim;

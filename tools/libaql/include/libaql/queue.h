@@ -174,7 +174,7 @@ int aql_queue_finish(struct aql_queue *queue, int64_t deadline);
  * Launches and aql_queue_submit() call this themselves. Growing waits until the
  * dispatches that were to use the old memory have started, and frees that memory
  * only after they have completed. ``ENOMEM`` changes nothing, and its text gives
- * the bytes of VRAM needed.
+ * the bytes of VRAM needed. Do not call it while holding unpublished slots.
  */
 int aql_queue_grow_scratch(struct aql_queue *queue, uint64_t bytes);
 

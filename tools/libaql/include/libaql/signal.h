@@ -50,7 +50,7 @@ int64_t aql_signal_load(const struct aql_signal *signal);
 
 /**
  * aql_signal_store() - Set the value. Enters the kernel only if somebody waits or watches.
- * @signal: The signal. It forgets the queue that it was last launched on.
+ * @signal: The signal. It forgets the queues that it was launched on.
  * @value: The value.
  */
 int aql_signal_store(struct aql_signal *signal, int64_t value);
@@ -63,13 +63,20 @@ int aql_signal_store(struct aql_signal *signal, int64_t value);
 int aql_signal_add(struct aql_signal *signal, int64_t delta);
 
 /**
+ * aql_signal_wake_count() - Ask the kernel for the operand of %DRM_AQL_CONDITION_CHANGED.
+ * @signal: The signal.
+ * @count: Gets the number of times that it has been woken.
+ */
+int aql_signal_wake_count(struct aql_signal *signal, uint64_t *count);
+
+/**
  * struct aql_condition - Something to wait or watch for.
  * @signal: The signal.
  * @condition: An &enum drm_aql_condition. Left out, it is "equals".
  * @value: Its operand.
  * @queue: The queue that is to meet it: if that stops, the wait fails with ``EPIPE``.
- *	NULL stands for the queue of the latest launch or barrier that has @signal as
- *	its completion, if any. Raw packets leave no such note.
+ *	NULL stands for the queue of the launches and barriers that have @signal as their
+ *	completion, if that is a single one. Raw packets leave no such note.
  */
 struct aql_condition {
 	struct aql_signal *signal;

@@ -1,0 +1,183 @@
+// SPDX-License-Identifier: MIT
+/* Code objects on the host: reading a file, and looking kernels up. */
+#include <fcntl.h>
+#include <libelf.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "code.h"
+
+#define FIRST_READ_BYTES	(64U << 10)
+
+static int too_large(void)
+{
+	return libaql_fail(-EFBIG, "too large: a code object has at most %u bytes",
+			   AQL_MAX_CODE_BYTES);
+}
+
+/* Refuses what its first bytes show to be something else, with a hint if it is a near miss. */
+static int check_magic(const uint8_t *bytes, size_t size)
+{
+	if (!size)
+		return libaql_fail(-ENOEXEC, "not a code object: it is empty");
+	if (size >= 4 && !memcmp(bytes, "BC\xc0\xde", 4))
+		return libaql_fail(-ENOEXEC, "LLVM bitcode, not a linked code object");
+	if ((size < SELFMAG || memcmp(bytes, ELFMAG, SELFMAG) != 0) && !libaql_is_bundle(bytes, size))
+		return libaql_fail(-ENOEXEC, "not a code object: neither ELF nor an offload bundle");
+	return 0;
+}
+
+/* Takes over @file, also on failure. */
+static int parse(uint8_t *file, size_t size, struct aql_code **result)
+{
+	struct aql_code *code = calloc(1, sizeof(*code));
+	int error = 0;
+
+	if (!code) {
+		free(file);
+		return libaql_no_memory();
+	}
+	code->references = 1;
+	code->file = file;
+	code->file_size = size;
+	if (libaql_is_bundle(file, size))
+		error = libaql_unbundle(code);
+	error = error ?: check_magic(code->file, code->file_size) ?: libaql_elf_parse(code);
+	if (error) {
+		aql_code_close(code);
+		return error;
+	}
+	*result = code;
+	return 0;
+}
+
+int aql_code_parse(const void *bytes, size_t size, struct aql_code **code)
+{
+	int error = size > AQL_MAX_CODE_BYTES ? too_large() : check_magic(bytes, size);
+	uint8_t *copy;
+
+	if (error)
+		return error;
+	copy = malloc(size);
+	if (!copy)
+		return libaql_no_memory();
+	return parse(memcpy(copy, bytes, size), size, code);
+}
+
+static int system_error(void)
+{
+	int error = libaql_errno();
+
+	return libaql_fail(error, "%s", strerror(-error));
+}
+
+/* Reads to the end rather than mapping, so that pipes work and truncation cannot fault. */
+static int read_file(int fd, uint8_t **bytes, size_t *size)
+{
+	size_t room = 0;
+	struct stat stat;
+
+	if (fstat(fd, &stat))
+		return system_error();
+	if (stat.st_size > AQL_MAX_CODE_BYTES)
+		return too_large();
+	for (;;) {
+		ssize_t got;
+
+		if (*size == room) {
+			int error = room ? check_magic(*bytes, *size) : 0;
+			uint8_t *larger;
+
+			if (error)
+				return error;
+			if (room > AQL_MAX_CODE_BYTES)
+				return too_large();
+			room = room < AQL_MAX_CODE_BYTES ? 2 * room ?: FIRST_READ_BYTES : room + 1;
+			larger = realloc(*bytes, room);
+			if (!larger)
+				return libaql_no_memory();
+			*bytes = larger;
+		}
+		got = TEMP_FAILURE_RETRY(read(fd, *bytes + *size, room - *size));
+		if (got <= 0)
+			return got ? system_error() : 0;
+		*size += got;
+	}
+}
+
+int aql_code_open(const char *path, struct aql_code **code)
+{
+	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
+	uint8_t *bytes = NULL;
+	size_t size = 0;
+	int error = fd < 0 ? system_error() : read_file(fd, &bytes, &size);
+
+	if (fd >= 0)
+		close(fd);
+	if (error)
+		free(bytes);
+	else
+		error = parse(bytes, size, code);
+	return error ? libaql_fail(error, "%s: %s", path, aql_error()) : 0;
+}
+
+void aql_code_close(struct aql_code *code)
+{
+	if (!code || __atomic_sub_fetch(&code->references, 1, __ATOMIC_ACQ_REL))
+		return;
+	libaql_metadata_free(code);
+	free(code->relocations);
+	free(code->symbols);
+	elf_end(code->elf);
+	free(code->file);
+	free(code);
+}
+
+const struct aql_code_info *aql_code_info(const struct aql_code *code)
+{
+	return &code->info;
+}
+
+const struct aql_kernel_info *aql_code_kernel(const struct aql_code *code, uint32_t index)
+{
+	return index < code->info.kernel_count ? &code->kernels[index].info : NULL;
+}
+
+void libaql_name_list_add(struct name_list *list, const char *name, size_t length)
+{
+	const char *separator = list->length ? ", " : "";
+	size_t room = sizeof(list->text) - list->length;
+
+	if (!room)
+		return;
+	if (length + sizeof(", , ...") > room) {
+		snprintf(list->text + list->length, room, "%s...", separator);
+		list->length = sizeof(list->text);
+		return;
+	}
+	list->length += snprintf(list->text + list->length, room, "%s%.*s", separator, (int)length,
+				 name);
+}
+
+static int compare_name(const void *name, const void *kernel)
+{
+	return strcmp(name, ((const struct code_kernel *)kernel)->info.name);
+}
+
+int aql_code_find(const struct aql_code *code, const char *name)
+{
+	const struct code_kernel *kernel = bsearch(name, code->kernels, code->info.kernel_count,
+						   sizeof(*kernel), compare_name);
+	struct name_list known = {};
+
+	if (kernel)
+		return (int)(kernel - code->kernels);
+	for (uint32_t i = 0; i < code->info.kernel_count; i++)
+		libaql_name_list_add(&known, code->kernels[i].info.name,
+				     strlen(code->kernels[i].info.name));
+	return libaql_fail(-ENOENT, "no kernel named \"%s\"; the code object has %s", name,
+			   known.length ? known.text : "none");
+}

@@ -1,0 +1,124 @@
+/* SPDX-License-Identifier: MIT */
+/* The inside of a code object, parsed and loaded. */
+#ifndef LIBAQL_CODE_INTERNAL_H
+#define LIBAQL_CODE_INTERNAL_H
+
+#include "internal.h"
+
+#define PROCESSOR		"gfx1100"
+#define GENERIC_PROCESSOR	"gfx11-generic"
+
+/* What a hidden argument holds. Those that have axes come in threes. */
+enum hidden_value {
+	HIDDEN_BLOCK_COUNT,
+	HIDDEN_GROUP_SIZE = HIDDEN_BLOCK_COUNT + 3,
+	HIDDEN_REMAINDER = HIDDEN_GROUP_SIZE + 3,
+	HIDDEN_GLOBAL_OFFSET = HIDDEN_REMAINDER + 3,
+	HIDDEN_GRID_DIMS = HIDDEN_GLOBAL_OFFSET + 3,
+	HIDDEN_PRINTF_BUFFER,
+	HIDDEN_HOSTCALL_BUFFER,
+	HIDDEN_HEAP,
+	HIDDEN_DEFAULT_QUEUE,
+	HIDDEN_COMPLETION_ACTION,
+	HIDDEN_MULTIGRID_SYNC,
+	HIDDEN_DYNAMIC_LDS_SIZE,
+	HIDDEN_PRIVATE_BASE,
+	HIDDEN_SHARED_BASE,
+	HIDDEN_QUEUE_PTR,
+	HIDDEN_VALUES
+};
+
+struct code_kernel {
+	struct aql_kernel_info info;
+	char *symbol;
+	/* Of the descriptor, in the image. */
+	uint64_t offset;
+	/* Where each value goes in the kernarg segment. Size 0 if the kernel does not take it. */
+	struct {
+		uint32_t offset, size;
+	} hidden[HIDDEN_VALUES];
+};
+
+struct code_segment {
+	uint64_t offset, size;
+	/* The first file_size bytes; zeros follow. */
+	const uint8_t *bytes;
+	uint64_t file_size;
+	bool writable, executable;
+};
+
+struct code_symbol {
+	const char *name;
+	uint64_t offset, size;
+};
+
+/* Stores @size bytes of (value + base) >> shift, or of value >> shift if it is absolute. */
+struct code_relocation {
+	uint64_t offset, value;
+	uint8_t size, shift;
+	bool absolute;
+};
+
+#define MAX_SEGMENTS	16
+
+/* Every offset in here has been checked against the image, and every pointer against the file. */
+struct aql_code {
+	/* Atomic: the caller's, and one for each module. */
+	unsigned int references;
+	struct aql_code_info info;
+	uint8_t *file;
+	size_t file_size;
+	/* libelf's handle, which owns the symbols' names. */
+	struct Elf *elf;
+	/* What the metadata says that it was compiled for. */
+	char *target;
+	struct code_segment segments[MAX_SEGMENTS];
+	uint32_t segment_count;
+	/* Both sorted by name. The symbols are the defined data objects. */
+	struct code_kernel *kernels;
+	struct code_symbol *symbols;
+	size_t symbol_count;
+	struct code_relocation *relocations;
+	size_t relocation_count;
+};
+
+struct aql_kernel {
+	struct aql_device *device;
+	const struct code_kernel *code;
+	uint64_t object;
+};
+
+#define libaql_damaged(format, ...) \
+	libaql_fail(-ENOEXEC, "damaged code object: " format, ##__VA_ARGS__)
+
+/* Whether @size bytes from @offset lie within @total. */
+static inline bool fits(uint64_t offset, uint64_t size, uint64_t total)
+{
+	return offset <= total && size <= total - offset;
+}
+
+/* bundle.c */
+bool libaql_is_bundle(const uint8_t *bytes, size_t size);
+/* Replaces the file of @code, which is a bundle, with the entry for our GPU. */
+int libaql_unbundle(struct aql_code *code);
+
+/* elf.c */
+int libaql_elf_parse(struct aql_code *code);
+const struct code_symbol *libaql_elf_symbol(const struct aql_code *code, const char *name);
+
+/* metadata.c. Fills in the kernels, but for what their descriptors say. */
+int libaql_metadata_parse(struct aql_code *code, const char *bytes, size_t size);
+void libaql_metadata_free(struct aql_code *code);
+
+/* module.c. Fills a zeroed @image, and relocates it for the address that it has. */
+void libaql_image_write(const struct aql_code *code, uint8_t *image);
+
+/* A list of names for an error text, which ends in "..." when it is full. */
+struct name_list {
+	char text[AQL_TEXT_BYTES / 2];
+	size_t length;
+};
+
+void libaql_name_list_add(struct name_list *list, const char *name, size_t length);
+
+#endif /* LIBAQL_CODE_INTERNAL_H */

@@ -1,0 +1,46 @@
+// SPDX-License-Identifier: MIT
+/* The text of each thread's latest failure. */
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+#include <libaql.h>
+
+#include "error.h"
+
+#define ERROR_BYTES	1024
+#define ELLIPSIS	"..."
+
+static __thread char last_error[ERROR_BYTES];
+
+const char *aql_error(void)
+{
+	return last_error[0] ? last_error : "no error";
+}
+
+void libaql_set_error(const char *format, ...)
+{
+	char text[4 * ERROR_BYTES];
+	va_list args;
+	size_t length;
+
+	va_start(args, format);
+	vsnprintf(text, sizeof(text), format, args);
+	va_end(args);
+
+	/* The cause comes last, so a long path or name is cut from the middle. */
+	length = strlen(text);
+	if (length >= ERROR_BYTES) {
+		size_t half = (ERROR_BYTES - sizeof(ELLIPSIS)) / 2;
+		char *tail = mempcpy(text + half, ELLIPSIS, strlen(ELLIPSIS));
+
+		memmove(tail, text + length - half, half + 1);
+		length = strlen(text);
+	}
+
+	/* Paths and symbols come from outside, and must neither break the line nor steer a tty. */
+	for (size_t i = 0; i < length; i++)
+		if ((unsigned char)text[i] < ' ' || text[i] == 0x7f)
+			text[i] = '?';
+	memcpy(last_error, text, length + 1);
+}

@@ -1,0 +1,191 @@
+// SPDX-License-Identifier: MIT
+/* Calls into the driver, and words for its errors. */
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+#include <xf86drm.h>
+
+#include "internal.h"
+
+int libaql_ioctl(const struct aql_device *device, unsigned long request, void *arg)
+{
+	return drmIoctl(device->fd, request, arg) ? libaql_errno() : 0;
+}
+
+void libaql_destroy(const struct aql_device *device, unsigned long request, uint32_t id)
+{
+	struct drm_aql_destroy destroy = { .id = id };
+
+	libaql_ioctl(device, request, &destroy);
+}
+
+static const char *meaning(int error)
+{
+	switch (-error) {
+	case EINVAL:	return "a flag, size, alignment or range is invalid";
+	case EFAULT:	return "the memory cannot be read, written or pinned";
+	case ENXIO:	return "a GPU address is not bound as it must be";
+	case ENOENT:	return "no such handle or id";
+	case EBADF:	return "the descriptor is not an eventfd";
+	case EACCES:	return "not permitted (high priority needs CAP_SYS_NICE; "
+			       "read-only pages cannot be bound for writing)";
+	case EBUSY:	return "a live queue depends on it";
+	case ENOMEM:	return "out of memory";
+	case EDQUOT:	return "that exceeds RLIMIT_MEMLOCK (see ulimit -l)";
+	case E2BIG:	return "that is beyond the driver's limit";
+	case ENOSPC:	return "the file has as many as the driver allows";
+	case EMLINK:	return "the signal has its limit of watches and waiters";
+	case EMFILE:	return "the file has its limit of queues";
+	case EUSERS:	return "the device has its limit of files with queues";
+	case ETIME:	return "the deadline passed";
+	case EIDRM:	return "the signal was destroyed";
+	case EPIPE:	return "its queue was destroyed";
+	case EIO:	return "the file is lost to a fault or a reset";
+	case ENODEV:	return "the GPU is gone";
+	default:	return strerror(-error);
+	}
+}
+
+int libaql_fail_ioctl(const struct aql_device *device, uint32_t queue_id, int error,
+		      const char *format, ...)
+{
+	struct drm_aql_queue_status queue = { .queue_id = queue_id };
+	char what[AQL_TEXT_BYTES], why[AQL_TEXT_BYTES];
+	struct drm_aql_vm_status vm = {};
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(what, sizeof(what), format, args);
+	va_end(args);
+
+	if (error == -EIO && !libaql_ioctl(device, DRM_IOCTL_AQL_VM_STATUS, &vm)) {
+		aql_vm_status_format(&vm, why, sizeof(why));
+		return libaql_fail(error, "%s: %s", what, why);
+	}
+	if ((error == -EPIPE || error == -ETIME) && queue_id &&
+	    !libaql_ioctl(device, DRM_IOCTL_AQL_QUEUE_STATUS, &queue)) {
+		aql_queue_status_format(&queue, why, sizeof(why));
+		return libaql_fail(error, "%s: %s%s", what,
+				   error == -ETIME ? "the deadline passed; " : "", why);
+	}
+	return libaql_fail(error, "%s: %s", what, meaning(error));
+}
+
+int aql_ioctl(struct aql_device *device, unsigned long request, void *arg)
+{
+	int error = libaql_ioctl(device, request, arg);
+
+	return error ? libaql_fail_ioctl(device, 0, error, "ioctl %#lx failed", request) : 0;
+}
+
+int aql_gem_create(struct aql_device *device, uint64_t size, uint32_t placement, uint32_t flags,
+		   uint32_t *handle, uint64_t *mmap_offset)
+{
+	struct drm_aql_gem_create create = { .size = size, .placement = placement, .flags = flags };
+	bool vram = placement == DRM_AQL_PLACEMENT_VRAM, visible = flags & DRM_AQL_GEM_CPU_ACCESS;
+	int error = libaql_ioctl(device, DRM_IOCTL_AQL_GEM_CREATE, &create);
+	struct drm_aql_memory_info memory;
+
+	if (error == -ENOMEM && vram && !aql_device_memory(device, &memory))
+		return libaql_fail(error, "cannot allocate %" PRIu64 " bytes of %sVRAM: %llu are free",
+				   size, visible ? "CPU-visible " : "",
+				   visible ? memory.visible_free : memory.vram_free);
+	if (error)
+		return libaql_fail_ioctl(device, 0, error, "cannot allocate %" PRIu64 " bytes of %s",
+					 size, vram ? "VRAM" : "system memory");
+	*handle = create.handle;
+	if (mmap_offset)
+		*mmap_offset = create.mmap_offset;
+	return 0;
+}
+
+int aql_gem_userptr(struct aql_device *device, const void *pointer, uint64_t size, uint32_t flags,
+		    uint32_t *handle)
+{
+	struct drm_aql_gem_userptr userptr = {
+		.pointer = (uintptr_t)pointer,
+		.size = size,
+		.flags = flags,
+	};
+	int error = libaql_ioctl(device, DRM_IOCTL_AQL_GEM_USERPTR, &userptr);
+
+	if (error)
+		return libaql_fail_ioctl(device, 0, error, "cannot pin %" PRIu64 " bytes at %p",
+					 size, pointer);
+	*handle = userptr.handle;
+	return 0;
+}
+
+int aql_gem_close(struct aql_device *device, uint32_t handle)
+{
+	struct drm_gem_close close = { .handle = handle };
+	int error = libaql_ioctl(device, DRM_IOCTL_GEM_CLOSE, &close);
+
+	return error ? libaql_fail(error, "cannot close handle %u: %s", handle, strerror(-error)) : 0;
+}
+
+int aql_vm_bind(struct aql_device *device, const struct drm_aql_bind_op *ops, uint32_t count)
+{
+	struct drm_aql_vm_bind bind = {
+		.ops = (uintptr_t)ops,
+		.count = count,
+		.stride = sizeof(*ops),
+		.index = count,
+	};
+	const struct drm_aql_bind_op *op;
+	int error;
+
+	/* The CPU writes VRAM through write-combining buffers, which a sync must find drained. */
+	__atomic_thread_fence(__ATOMIC_SEQ_CST);
+	error = libaql_ioctl(device, DRM_IOCTL_AQL_VM_BIND, &bind);
+	if (!error)
+		return 0;
+
+	op = bind.index < count && error != -EFAULT ? &ops[bind.index] : NULL;
+	if (!op || (op->type != DRM_AQL_BIND_MAP && op->type != DRM_AQL_BIND_UNMAP))
+		return libaql_fail_ioctl(device, 0, error, "a bind of %u operations failed", count);
+	return libaql_fail_ioctl(device, 0, error, "cannot %s %llu bytes at %#llx (operation %u)",
+				 op->type == DRM_AQL_BIND_MAP ? "bind" : "unbind", op->size,
+				 op->address, bind.index);
+}
+
+int aql_vm_map(struct aql_device *device, uint64_t address, uint64_t size, uint32_t handle,
+	       uint64_t offset, uint32_t flags)
+{
+	struct drm_aql_bind_op op = {
+		.type = DRM_AQL_BIND_MAP,
+		.flags = flags,
+		.address = address,
+		.size = size,
+		.offset = offset,
+		.handle = handle,
+	};
+
+	return aql_vm_bind(device, &op, 1);
+}
+
+int aql_vm_unmap(struct aql_device *device, uint64_t address, uint64_t size)
+{
+	struct drm_aql_bind_op op = { .type = DRM_AQL_BIND_UNMAP, .address = address, .size = size };
+
+	return aql_vm_bind(device, &op, 1);
+}
+
+int aql_sync_vram(struct aql_device *device)
+{
+	return aql_vm_bind(device, &(struct drm_aql_bind_op){ .type = DRM_AQL_BIND_SYNC_VRAM }, 1);
+}
+
+int aql_sync_code(struct aql_device *device)
+{
+	return aql_vm_bind(device, &(struct drm_aql_bind_op){ .type = DRM_AQL_BIND_SYNC_CODE }, 1);
+}
+
+int aql_vm_set_param(struct aql_device *device, uint32_t param, uint64_t value)
+{
+	struct drm_aql_vm_set_param set = { .param = param, .value = value };
+	int error = libaql_ioctl(device, DRM_IOCTL_AQL_VM_SET_PARAM, &set);
+
+	return error ? libaql_fail_ioctl(device, 0, error, "cannot set VM parameter %u", param) : 0;
+}

@@ -1,0 +1,157 @@
+// SPDX-License-Identifier: MIT
+/* Code objects in VRAM. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "code.h"
+
+struct aql_module {
+	struct aql_device *device;
+	LIST_ENTRY(aql_module) link;
+	struct aql_code *code;
+	uint8_t *image;
+	/* In the order of the code object's. */
+	struct aql_kernel kernels[];
+};
+
+void libaql_image_write(const struct aql_code *code, uint8_t *image)
+{
+	for (uint32_t i = 0; i < code->segment_count; i++)
+		memcpy(image + code->segments[i].offset, code->segments[i].bytes,
+		       code->segments[i].file_size);
+	for (size_t i = 0; i < code->relocation_count; i++) {
+		const struct code_relocation *relocation = &code->relocations[i];
+		uint64_t value = relocation->value + (relocation->absolute ? 0 : (uintptr_t)image);
+
+		value >>= relocation->shift;
+		memcpy(image + relocation->offset, &value, relocation->size);
+	}
+}
+
+/* Only the variables are writable, so a stray store faults before it can damage the code. */
+static int bind_image(struct aql_device *device, const struct aql_code *code,
+		      const struct libaql_buffer *buffer)
+{
+	struct drm_aql_bind_op ops[MAX_SEGMENTS + 2];
+	uint32_t count = 0;
+
+	ops[count++] = libaql_map_op(buffer, 0, buffer->size, DRM_AQL_MAP_EXECUTE);
+	for (uint32_t i = 0; i < code->segment_count; i++) {
+		const struct code_segment *segment = &code->segments[i];
+		uint64_t start = segment->offset - segment->offset % PAGE_BYTES;
+		uint64_t end = align_up(segment->offset + segment->size, PAGE_BYTES);
+
+		if (segment->writable)
+			ops[count++] = libaql_map_op(buffer, start, end - start,
+						     DRM_AQL_MAP_EXECUTE | DRM_AQL_MAP_WRITE);
+	}
+	ops[count++] = (struct drm_aql_bind_op){ .type = DRM_AQL_BIND_SYNC_CODE };
+	return libaql_buffer_bind(device, buffer, ops, count);
+}
+
+int aql_module_load(struct aql_device *device, struct aql_code *code, struct aql_module **result)
+{
+	uint32_t count = code->info.kernel_count;
+	struct aql_module *module = calloc(1, sizeof(*module) + count * sizeof(module->kernels[0]));
+	struct libaql_buffer buffer;
+	int error;
+
+	if (!module)
+		return libaql_no_memory();
+	/* Instruction prefetch runs past the end of the code, so a spare page follows. */
+	error = libaql_buffer_create(device, code->info.image_bytes + PAGE_BYTES, AQL_MEMORY_VRAM,
+				     &buffer);
+	if (!error) {
+		libaql_image_write(code, buffer.base);
+		error = bind_image(device, code, &buffer);
+	}
+	if (error) {
+		free(module);
+		return error;
+	}
+
+	__atomic_fetch_add(&code->references, 1, __ATOMIC_RELAXED);
+	module->device = device;
+	module->code = code;
+	module->image = buffer.base;
+	for (uint32_t i = 0; i < count; i++)
+		module->kernels[i] = (struct aql_kernel){
+			.device = device,
+			.code = &code->kernels[i],
+			.object = (uintptr_t)module->image + code->kernels[i].offset,
+		};
+	pthread_mutex_lock(&device->lock);
+	LIST_INSERT_HEAD(&device->modules, module, link);
+	pthread_mutex_unlock(&device->lock);
+	*result = module;
+	return 0;
+}
+
+int aql_module_open(struct aql_device *device, const char *path, struct aql_module **module)
+{
+	struct aql_code *code;
+	int error = aql_code_open(path, &code);
+
+	if (error)
+		return error;
+	error = aql_module_load(device, code, module);
+	aql_code_close(code);
+	return error ? libaql_fail(error, "%s: %s", path, aql_error()) : 0;
+}
+
+void aql_module_unload(struct aql_module *module)
+{
+	if (!module)
+		return;
+	pthread_mutex_lock(&module->device->lock);
+	LIST_REMOVE(module, link);
+	pthread_mutex_unlock(&module->device->lock);
+	aql_free(module->device, module->image);
+	aql_code_close(module->code);
+	free(module);
+}
+
+void libaql_modules_release(struct aql_device *device)
+{
+	struct aql_module *module, *next;
+
+	for (module = LIST_FIRST(&device->modules); module; module = next) {
+		next = LIST_NEXT(module, link);
+		aql_code_close(module->code);
+		free(module);
+	}
+}
+
+int aql_module_kernel(struct aql_module *module, const char *name, const struct aql_kernel **kernel)
+{
+	int index = aql_code_find(module->code, name);
+
+	if (index < 0)
+		return index;
+	*kernel = &module->kernels[index];
+	return 0;
+}
+
+int aql_module_global(struct aql_module *module, const char *name, void *pointer, size_t *size)
+{
+	const struct code_symbol *symbol = libaql_elf_symbol(module->code, name);
+	uint8_t *address;
+
+	if (!symbol)
+		return libaql_fail(-ENOENT, "the code object has no variable named \"%s\"", name);
+	address = module->image + symbol->offset;
+	memcpy(pointer, (const void *)&address, sizeof(address));
+	if (size)
+		*size = symbol->size;
+	return 0;
+}
+
+const struct aql_kernel_info *aql_kernel_info(const struct aql_kernel *kernel)
+{
+	return &kernel->code->info;
+}
+
+uint64_t aql_kernel_object(const struct aql_kernel *kernel)
+{
+	return kernel->object;
+}

@@ -1,0 +1,159 @@
+// SPDX-License-Identifier: MIT
+/*
+ * A queue's scratch memory. The hardware can stall and ask for more, but with no
+ * thread nobody would answer, so it is sized before a packet is published.
+ */
+#include <inttypes.h>
+
+#include <aql/validate.h>
+
+#include "queue.h"
+
+/* COMPUTE_TMPRING_SIZE on gfx11: waves of each shader engine, and granules of a wave. */
+#define TMPRING_MAX_WAVES	0xfffU
+#define TMPRING_WAVESIZE_SHIFT	12
+#define TMPRING_GRANULE		256
+
+/* With fewer slots in an engine, the largest workgroup could never start. */
+#define FEWEST_WAVES		(AQL_MAX_WORKGROUP_SIZE / 32)
+
+#define INACTIVE_WANTS_SCRATCH	(AQL_INACTIVE_SCRATCH_WAVE32 | AQL_INACTIVE_SCRATCH_WAVE64)
+
+uint32_t libaql_scratch_wave_bytes(uint32_t private_bytes, uint32_t lanes)
+{
+	/* Lanes are interleaved by dword. */
+	uint64_t bytes = align_up(align_up(private_bytes, 4) * lanes, TMPRING_GRANULE);
+
+	/* Only a guess of 64 lanes gets here, and then the kernel has 32 or is rejected. */
+	return bytes < (uint64_t)AQL_MAX_WAVE_SCRATCH ? bytes : AQL_MAX_WAVE_SCRATCH;
+}
+
+bool libaql_scratch_claim(struct aql_queue *queue, uint64_t index, uint32_t wave_bytes)
+{
+	bool enough;
+
+	if (!wave_bytes)
+		return true;
+	pthread_mutex_lock(&queue->scratch_lock);
+	enough = wave_bytes <= queue->scratch_wave_bytes;
+	if (enough && queue->scratch_users_end <= index)
+		queue->scratch_users_end = index + 1;
+	pthread_mutex_unlock(&queue->scratch_lock);
+	return enough;
+}
+
+void libaql_scratch_reclaim(struct aql_queue *queue)
+{
+	struct queue_memory *memory;
+
+	while ((memory = libaql_fence_reclaim(queue, &queue->retired_scratch)))
+		libaql_queue_memory_free(queue, memory);
+}
+
+/* Every wave slot gets scratch, unless that takes over half of the free VRAM. */
+static uint32_t waves_per_engine(const struct drm_aql_device_info *info, uint64_t bytes_per_wave,
+				 uint64_t vram_free)
+{
+	uint32_t units = (info->compute_units + info->shader_engines - 1) / info->shader_engines;
+	uint64_t affordable = vram_free / 2 / info->shader_engines / bytes_per_wave;
+	uint32_t waves = units * info->scratch_waves_per_cu;
+
+	if (waves > TMPRING_MAX_WAVES)
+		waves = TMPRING_MAX_WAVES;
+	if (waves > affordable)
+		waves = affordable;
+	return waves > FEWEST_WAVES ? waves : FEWEST_WAVES;
+}
+
+/*
+ * The command processor reads these fields when it starts a dispatch, and not in
+ * one piece. So they change only while no packet that uses them is waiting.
+ */
+static int install(struct aql_queue *queue, const struct queue_memory *memory, uint32_t waves,
+		   uint32_t wave_bytes)
+{
+	struct aql_amd_queue *amd = &queue->control->amd;
+
+	pthread_mutex_lock(&queue->scratch_lock);
+	while (queue_read_index(queue) < queue->scratch_users_end) {
+		uint64_t end = queue->scratch_users_end;
+		int error;
+
+		pthread_mutex_unlock(&queue->scratch_lock);
+		error = libaql_queue_await_start(queue, end, "cannot grow scratch while in use");
+		if (error)
+			return error;
+		pthread_mutex_lock(&queue->scratch_lock);
+	}
+	amd->scratch_backing_memory_location = (uintptr_t)memory->base;
+	amd->scratch_backing_memory_byte_size = memory->size;
+	amd->scratch_wave64_lane_byte_size = wave_bytes / 64;
+	/* An unchecked packet that finds the new size also finds the new memory. */
+	__atomic_store_n(&amd->compute_tmpring_size,
+			 waves | wave_bytes / TMPRING_GRANULE << TMPRING_WAVESIZE_SHIFT,
+			 __ATOMIC_RELEASE);
+	__atomic_store_n(&queue->scratch_wave_bytes, wave_bytes, __ATOMIC_RELAXED);
+	pthread_mutex_unlock(&queue->scratch_lock);
+	return 0;
+}
+
+static void end_stall(struct aql_queue *queue)
+{
+	__s64 *inactive = &queue->control->inactive.value;
+
+	if (__atomic_load_n(inactive, __ATOMIC_RELAXED) & INACTIVE_WANTS_SCRATCH)
+		__atomic_store_n(inactive, 0, __ATOMIC_RELEASE);
+}
+
+int libaql_scratch_grow(struct aql_queue *queue, uint32_t wave_bytes)
+{
+	const struct drm_aql_device_info *info = &queue->device->info;
+	struct queue_memory *old = queue->scratch, *memory;
+	struct drm_aql_memory_info vram;
+	uint32_t waves;
+	uint64_t bytes;
+	int error;
+
+	if (wave_bytes <= queue->scratch_wave_bytes)
+		return 0;
+	error = aql_device_memory(queue->device, &vram);
+	if (error)
+		return error;
+	waves = waves_per_engine(info, wave_bytes, vram.vram_free);
+	bytes = align_up((uint64_t)waves * info->shader_engines * wave_bytes, PAGE_BYTES);
+	error = libaql_queue_memory_alloc(queue, bytes, AQL_MEMORY_GPU_ONLY, &memory);
+	if (error == -ENOMEM)
+		return libaql_fail(error, "scratch needs %" PRIu64 " bytes of VRAM, and %llu are free",
+				   bytes, vram.vram_free);
+	if (error)
+		return error;
+	error = install(queue, memory, waves, wave_bytes);
+	if (error) {
+		libaql_queue_memory_free(queue, memory);
+		return error;
+	}
+	queue->scratch = memory;
+	end_stall(queue);
+	if (!old)
+		return 0;
+
+	/* If this fence cannot be sent, the next one that can has the same number. */
+	old->fence = queue->fences_sent + 1;
+	STAILQ_INSERT_TAIL(&queue->retired_scratch, old, link);
+	return libaql_fence_append(queue);
+}
+
+int aql_queue_grow_scratch(struct aql_queue *queue, uint64_t bytes)
+{
+	int error;
+
+	if (bytes > AQL_MAX_PRIVATE_SEGMENT)
+		return libaql_fail(-EINVAL, "a work-item can have %u bytes of scratch, not %" PRIu64,
+				   AQL_MAX_PRIVATE_SEGMENT, bytes);
+	libaql_queue_lock(queue);
+	error = libaql_scratch_grow(queue, libaql_scratch_wave_bytes(bytes, 64));
+	/* The stall may have come just after an earlier call made it needless. */
+	if (!error)
+		end_stall(queue);
+	return libaql_queue_unlock(queue, error);
+}

@@ -1,0 +1,177 @@
+// SPDX-License-Identifier: MIT
+/* Signals, carved from slabs of shared memory, and the host's stores to them. */
+#include <stdlib.h>
+
+#include "internal.h"
+
+/* Slabs double from one page, so few signals cost little and a million few binds. */
+#define FIRST_SLAB_SIGNALS	(PAGE_BYTES / sizeof(struct aql_amd_signal))
+#define MAX_SLAB_SIGNALS	32768U
+
+struct signal_slab {
+	SLIST_ENTRY(signal_slab) link;
+	size_t count;
+	struct aql_signal signals[];
+};
+
+static int add_slab(struct aql_device *device, size_t count)
+{
+	struct signal_slab *slab = calloc(1, sizeof(*slab) + count * sizeof(slab->signals[0]));
+	struct aql_amd_signal *memory;
+	int error;
+
+	if (!slab)
+		return libaql_no_memory();
+	error = aql_alloc(device, count * sizeof(*memory), AQL_MEMORY_SHARED, (void *)&memory);
+	if (error) {
+		free(slab);
+		return error;
+	}
+	slab->count = count;
+
+	pthread_mutex_lock(&device->lock);
+	SLIST_INSERT_HEAD(&device->signal_slabs, slab, link);
+	while (count--) {
+		slab->signals[count].device = device;
+		slab->signals[count].amd = &memory[count];
+		SLIST_INSERT_HEAD(&device->free_signals, &slab->signals[count], free_link);
+	}
+	pthread_mutex_unlock(&device->lock);
+	return 0;
+}
+
+static int take_signal(struct aql_device *device, struct aql_signal **signal)
+{
+	for (;;) {
+		const struct signal_slab *newest;
+		size_t count;
+		int error;
+
+		pthread_mutex_lock(&device->lock);
+		*signal = SLIST_FIRST(&device->free_signals);
+		if (*signal)
+			SLIST_REMOVE_HEAD(&device->free_signals, free_link);
+		newest = SLIST_FIRST(&device->signal_slabs);
+		pthread_mutex_unlock(&device->lock);
+		if (*signal)
+			return 0;
+
+		count = newest ? 2 * newest->count : FIRST_SLAB_SIGNALS;
+		error = add_slab(device, count < MAX_SLAB_SIGNALS ? count : MAX_SLAB_SIGNALS);
+		if (error)
+			return error;
+	}
+}
+
+static void put_signal(struct aql_signal *signal)
+{
+	struct aql_device *device = signal->device;
+
+	signal->id = 0;
+	pthread_mutex_lock(&device->lock);
+	SLIST_INSERT_HEAD(&device->free_signals, signal, free_link);
+	pthread_mutex_unlock(&device->lock);
+}
+
+int aql_signal_create(struct aql_device *device, int64_t value, uint32_t flags,
+		      struct aql_signal **result)
+{
+	struct drm_aql_signal_create create = { .flags = flags };
+	struct aql_signal *signal;
+	int error = take_signal(device, &signal);
+
+	if (error)
+		return error;
+	*signal->amd = (struct aql_amd_signal){ .value = value };
+	create.address = (uintptr_t)signal->amd;
+	error = libaql_ioctl(device, DRM_IOCTL_AQL_SIGNAL_CREATE, &create);
+	if (error) {
+		put_signal(signal);
+		return libaql_fail_ioctl(device, 0, error, "cannot create a signal");
+	}
+	signal->id = create.signal_id;
+	signal->queue_id = 0;
+	*result = signal;
+	return 0;
+}
+
+void aql_signal_destroy(struct aql_signal *signal)
+{
+	if (!signal)
+		return;
+	libaql_destroy(signal->device, DRM_IOCTL_AQL_SIGNAL_DESTROY, signal->id);
+	put_signal(signal);
+}
+
+void libaql_signals_release(struct aql_device *device, bool shared)
+{
+	struct signal_slab *slab, *next;
+
+	for (slab = SLIST_FIRST(&device->signal_slabs); slab; slab = next) {
+		next = SLIST_NEXT(slab, link);
+		for (size_t i = 0; shared && i < slab->count; i++)
+			if (slab->signals[i].id)
+				libaql_destroy(device, DRM_IOCTL_AQL_SIGNAL_DESTROY,
+					       slab->signals[i].id);
+		free(slab);
+	}
+}
+
+uint64_t aql_signal_handle(const struct aql_signal *signal)
+{
+	return signal ? (uintptr_t)signal->amd : 0;
+}
+
+uint32_t aql_signal_id(const struct aql_signal *signal)
+{
+	return signal ? signal->id : 0;
+}
+
+struct aql_amd_signal *aql_signal_amd(const struct aql_signal *signal)
+{
+	return signal->amd;
+}
+
+int64_t aql_signal_load(const struct aql_signal *signal)
+{
+	return __atomic_load_n(&signal->amd->value, __ATOMIC_ACQUIRE);
+}
+
+void libaql_signal_note_queue(struct aql_signal *signal, uint32_t queue_id)
+{
+	uint32_t noted = 0;
+
+	if (signal && !__atomic_compare_exchange_n(&signal->queue_id, &noted, queue_id, false,
+						   __ATOMIC_RELAXED, __ATOMIC_RELAXED) &&
+	    noted != queue_id)
+		__atomic_store_n(&signal->queue_id, SIGNAL_MANY_QUEUES, __ATOMIC_RELAXED);
+}
+
+/*
+ * The value has just changed in sequentially consistent order. A waiter raises
+ * the count, fences and then tests the value, so one of the two sees the other.
+ */
+static int wake_waiters(struct aql_signal *signal)
+{
+	struct drm_aql_signal_notify notify = { .signal_id = signal->id };
+	int error;
+
+	if (!__atomic_load_n(&signal->amd->waiters, __ATOMIC_SEQ_CST))
+		return 0;
+	error = libaql_ioctl(signal->device, DRM_IOCTL_AQL_SIGNAL_NOTIFY, &notify);
+	return error ? libaql_fail_ioctl(signal->device, 0, error, "cannot wake signal %u",
+					 notify.signal_id) : 0;
+}
+
+int aql_signal_store(struct aql_signal *signal, int64_t value)
+{
+	__atomic_store_n(&signal->queue_id, 0, __ATOMIC_RELAXED);
+	__atomic_store_n(&signal->amd->value, value, __ATOMIC_SEQ_CST);
+	return wake_waiters(signal);
+}
+
+int aql_signal_add(struct aql_signal *signal, int64_t delta)
+{
+	__atomic_fetch_add(&signal->amd->value, delta, __ATOMIC_SEQ_CST);
+	return wake_waiters(signal);
+}
