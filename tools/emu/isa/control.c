@@ -1,23 +1,14 @@
 // SPDX-License-Identifier: MIT
-/* Program flow, barriers, messages and the hardware registers. */
+/* Program flow, barriers, traps and messages. */
 #include "translate.h"
 
 enum {
 	MSG_INTERRUPT = 1,
 	MSG_DEALLOC_VGPRS = 3,
 	MSG_RTN_GET_DOORBELL = 128,
+	MSG_RTN_GET_TMA = 130,
 	MSG_RTN_GET_REALTIME = 131,
-};
-
-enum {
-	HW_REG_MODE = 1,
-	HW_REG_STATUS = 2,
-	HW_REG_TRAPSTS = 3,
-	HW_REG_FLAT_SCR_LO = 20,
-	HW_REG_FLAT_SCR_HI = 21,
-	HW_REG_HW_ID1 = 23,
-	HW_REG_HW_ID2 = 24,
-	HW_REG_SHADER_CYCLES = 29,
+	MSG_RTN_GET_TBA = 133,
 };
 
 void isa_emit_nothing(struct builder *b, const struct insn *in)
@@ -63,11 +54,6 @@ NOTHING(DS, 25, gws_init, u32, none);
 OP(SOPP, 31, code_end, none, none, none, none, .emit = isa_emit_illegal);
 OP(VALU, VOP2(0), illegal, none, none, none, none, .emit = isa_emit_illegal);
 
-static void emit_plain(struct builder *b, const struct insn *in)
-{
-	isa_emit_scalar(b, in, in->op->run);
-}
-
 /* The one reordering that the host allows itself is a load passing an earlier store. */
 static UOP(drain_stores)
 {
@@ -77,15 +63,7 @@ static UOP(drain_stores)
 	return next(w, u);
 }
 
-OP(SOPK, 24, waitcnt_vscnt, none, u32, u32, none, .emit = emit_plain, .run = drain_stores);
-
-/* Leaves for an address that is not the same every time, or for another variant. */
-static struct uop *leave(struct wave *w, const struct uop *u, u64 pc)
-{
-	w->budget -= u->retired;
-	w->pc = pc;
-	return NULL;
-}
+OP(SOPK, 24, waitcnt_vscnt, none, u32, u32, none, .emit = isa_emit_salu, .run = drain_stores);
 
 static UOP(jump)
 {
@@ -179,10 +157,9 @@ static void emit_call(struct builder *b, const struct insn *in)
 	emit_branch(b, in);
 }
 
-OP(SOP1, 71, getpc_b64, u64, none, none, none, .emit = emit_plain, .run = get_pc);
+OP(SOP1, 71, getpc_b64, u64, none, none, none, .emit = isa_emit_salu, .run = get_pc);
 OP(SOP1, 72, setpc_b64, none, u64, none, none, .emit = emit_last, .run = swap_pc);
 OP(SOP1, 73, swappc_b64, u64, u64, none, none, .emit = emit_last, .run = swap_pc);
-OP(SOP1, 74, rfe_b64, none, u64, none, none, .emit = emit_last, .run = swap_pc);
 OP(SOPK, 20, call_b64, u64, i32, none, none, .emit = emit_call);
 
 static UOP(suspend)
@@ -201,11 +178,29 @@ OP(SOPP, 3, sleep, none, none, none, none, .emit = emit_suspend, .detail = WAVE_
 OP(SOPP, 48, endpgm, none, none, none, none, .emit = emit_suspend, .detail = WAVE_ENDED);
 OP(SOPP, 61, barrier, none, none, none, none, .emit = emit_suspend, .detail = WAVE_AT_BARRIER);
 
+/* The handler finds the address of the s_trap in TTMP0 and TTMP1, and the id above it. */
 static UOP(trap)
 {
+	if (w->group->trap_handler && !w->in_handler) {
+		write_pair(w, R_TTMP, (u->pc << 16 >> 16) | (u64)(u8)u->imm << 48);
+		w->in_handler = true;
+		return leave(w, u, w->group->trap_handler & ~3ull);
+	}
 	isa_raise(w, ISA_FAULT_TRAP, u->pc, "s_trap %u", (u8)u->imm);
 	w->group->fault.trap_id = (u8)u->imm;
 	return NULL;
+}
+
+static UOP(return_from_handler)
+{
+	u64 target = (i64)(read_pair(w, u->a) << 16) >> 16;
+
+	if (!w->in_handler)
+		return isa_raise(w, ISA_FAULT_ILLEGAL, u->pc, "s_rfe_b64 outside a trap handler");
+	if (w->halt_on_return)
+		return isa_raise(w, ISA_FAULT_HALT, target, "halted by the trap handler");
+	w->in_handler = false;
+	return leave(w, u, target & ~3ull);
 }
 
 static void emit_trap(struct builder *b, const struct insn *in)
@@ -221,6 +216,7 @@ static void emit_halt(struct builder *b, const struct insn *in)
 }
 
 OP(SOPP, 16, trap, none, none, none, none, .emit = emit_trap);
+OP(SOP1, 74, rfe_b64, none, u64, none, none, .emit = emit_last, .run = return_from_handler);
 OP(SOPP, 2, sethalt, none, none, none, none, .emit = emit_halt);
 
 static UOP(send_interrupt)
@@ -248,22 +244,32 @@ static void emit_message_and_halt(struct builder *b, const struct insn *in)
 static UOP(query)
 {
 	const struct isa_host *host = w->group->host;
-	u64 value = u->imm == MSG_RTN_GET_DOORBELL ? host->doorbell_id(host->ctx) :
-						     host->clock(host->ctx);
+	u64 value;
 
+	switch (u->imm) {
+	case MSG_RTN_GET_DOORBELL:
+		value = host->doorbell_id(host->ctx);
+		break;
+	case MSG_RTN_GET_REALTIME:
+		value = host->clock(host->ctx);
+		break;
+	case MSG_RTN_GET_TMA:		/* as the register holds it, in units of 256 bytes */
+		value = w->group->trap_memory << 16 >> 24;
+		break;
+	case MSG_RTN_GET_TBA:
+		value = w->group->trap_handler << 16 >> 24;
+		break;
+	default:
+		return isa_raise(w, ISA_FAULT_UNKNOWN, u->pc, "unknown message %u", (u32)u->imm);
+	}
 	memcpy(&w->r[u->d], &value, u->size);
 	return next(w, u);
 }
 
 static void emit_query(struct builder *b, const struct insn *in)
 {
-	struct uop *u;
+	struct uop *u = isa_emit_scalar(b, in, query);
 
-	if (in->imm != MSG_RTN_GET_DOORBELL && in->imm != MSG_RTN_GET_REALTIME) {
-		isa_emit_fault(b, ISA_FAULT_UNKNOWN, "unknown message in instruction");
-		return;
-	}
-	u = isa_emit_scalar(b, in, query);
 	u->imm = in->imm;
 	u->size = in->dst.type == T_u64 ? 8 : 4;
 }
@@ -272,105 +278,3 @@ OP(SOPP, 54, sendmsg, none, none, none, none, .emit = emit_message);
 OP(SOPP, 55, sendmsghalt, none, none, none, none, .emit = emit_message_and_halt);
 OP(SOP1, 76, sendmsg_rtn_b32, u32, none, none, none, .emit = emit_query);
 OP(SOP1, 77, sendmsg_rtn_b64, u64, none, none, none, .emit = emit_query);
-
-static UOP(set_mode_bits)
-{
-	w->mode = (w->mode & ~u->a) | u->b;
-	return next(w, u);
-}
-
-/* The new mode is known here, so the block goes on under it. */
-static void emit_set_mode(struct builder *b, const struct insn *in)
-{
-	struct uop *u = isa_emit(b, set_mode_bits);
-
-	u->a = 15 << in->op->detail;
-	u->b = (in->imm & 15) << in->op->detail;
-	b->variant.mode = (b->variant.mode & ~u->a) | u->b;
-}
-
-OP(SOPP, 17, round_mode, none, none, none, none, .emit = emit_set_mode,
-   .detail = MODE_ROUND_SHIFT);
-OP(SOPP, 18, denorm_mode, none, none, none, none, .emit = emit_set_mode,
-   .detail = MODE_DENORM_SHIFT);
-
-/* SIMM16 names a register and a field in it. This is the field, in place. */
-static u32 hwreg_mask(u32 simm16)
-{
-	return (~0u >> (31 - field(simm16, 15, 11))) << field(simm16, 10, 6);
-}
-
-static bool read_hwreg(const struct wave *w, unsigned int id, u32 *value)
-{
-	const struct isa_group *group = w->group;
-	u64 lanes = group->wave_size == 64 ? UINT64_MAX : ALL_LANES;
-
-	switch (id) {
-	case HW_REG_MODE:
-		*value = w->mode;
-		return true;
-	case HW_REG_STATUS:	/* SCC, EXECZ, VCCZ, IN_TG and VALID */
-		*value = w->r[R_SCC] | !(read_pair(w, R_EXEC) & lanes) << 9 |
-			 !(read_pair(w, R_VCC) & lanes) << 10 | (group->wave_count > 1) << 11 |
-			 1 << 16;
-		return true;
-	case HW_REG_TRAPSTS:
-		*value = 0;
-		return true;
-	case HW_REG_FLAT_SCR_LO:
-		*value = w->scratch_base;
-		return true;
-	case HW_REG_FLAT_SCR_HI:
-		*value = w->scratch_base >> 32;
-		return true;
-	case HW_REG_HW_ID1:
-		*value = group->hw_id1 | w->index;
-		return true;
-	case HW_REG_HW_ID2:
-		*value = group->hw_id2;
-		return true;
-	case HW_REG_SHADER_CYCLES:
-		*value = field(group->host->clock(group->host->ctx), 19, 0);
-		return true;
-	default:
-		return false;
-	}
-}
-
-static UOP(get_hwreg)
-{
-	u32 id = field(u->imm, 5, 0), value;
-
-	if (!read_hwreg(w, id, &value))
-		return isa_raise(w, ISA_FAULT_UNKNOWN, u->pc, "unknown hardware register %u", id);
-	w->r[u->d] = (value & hwreg_mask(u->imm)) >> field(u->imm, 10, 6);
-	return next(w, u);
-}
-
-static UOP(set_mode)
-{
-	u32 value = (w->r[u->a] | u->imm) << field(u->c, 10, 6);
-
-	w->mode = (w->mode & ~hwreg_mask(u->c)) | (value & hwreg_mask(u->c));
-	return leave(w, u, u->imm2);
-}
-
-static void emit_set_hwreg(struct builder *b, const struct insn *in)
-{
-	struct uop *u;
-
-	if (field(in->imm, 5, 0) != HW_REG_MODE) {
-		isa_emit_fault(b, ISA_FAULT_UNKNOWN, "unknown hardware register in instruction");
-		return;
-	}
-	u = isa_emit_scalar(b, in, set_mode);
-	u->c = in->imm;
-	u->imm2 = b->next_pc;
-	u->retired = b->instructions;
-	b->ended = true;
-}
-
-OP(SOPK, 17, getreg_b32, u32, u32, none, none, .emit = emit_plain, .run = get_hwreg);
-OP(SOPK, 18, setreg_b32, none, u32, u32, none, .emit = emit_set_hwreg);
-OP(SOPK, 19, setreg_imm32_b32, none, u32, none, none, .emit = emit_set_hwreg,
-   .flags = OP_LITERAL_1);

@@ -103,6 +103,8 @@ static void start_wave(struct wave *w, const struct isa_launch *launch, u32 work
 
 	w->pc = launch->entry & ~3ull;
 	w->state = WAVE_RUNNING;
+	w->in_handler = false;
+	w->halt_on_return = false;
 	w->scratch_base = launch->scratch_base[w->index];
 	w->mode = field(launch->rsrc1, 19, 12) |
 		  (field(launch->rsrc1, 21, 21) ? MODE_DX10_CLAMP : 0) |
@@ -155,6 +157,8 @@ int isa_group_start(struct isa_group *group, const struct isa_launch *launch)
 		launch->rsrc2 & 1 ? launch->scratch_wave_bytes / launch->wave_size : 0;
 	group->hw_id1 = launch->hw_id1;
 	group->hw_id2 = launch->hw_id2;
+	group->trap_handler = launch->trap_handler;
+	group->trap_memory = launch->trap_memory;
 	group->instructions = 0;
 	group->faulted = false;
 	if (group->junk_lds_bytes < group->lds_bytes) {

@@ -68,6 +68,8 @@ struct isa_launch {
 	uint64_t scratch_base[ISA_MAX_WAVES];	/* of each wave's scratch_wave_bytes */
 	uint64_t lds_aperture;			/* base of the 4 GiB flat window */
 	uint64_t scratch_aperture;		/* likewise */
+	uint64_t trap_handler;			/* TBA as an address; 0 if traps are off */
+	uint64_t trap_memory;			/* TMA, likewise */
 	uint32_t hw_id1, hw_id2;		/* for s_getreg; the core adds the wave id */
 };
 
@@ -83,8 +85,8 @@ enum isa_fault_kind {
 	ISA_FAULT_VIOLATION,	/* @address is in no aperture, or an atomic is misaligned */
 	ISA_FAULT_ILLEGAL,	/* the hardware rejects this instruction too */
 	ISA_FAULT_UNKNOWN,	/* the core does not implement this instruction */
-	ISA_FAULT_TRAP,		/* s_trap with @trap_id */
-	ISA_FAULT_HALT,		/* s_sethalt or s_sendmsghalt */
+	ISA_FAULT_TRAP,		/* s_trap with @trap_id, and no handler to take it */
+	ISA_FAULT_HALT,		/* s_sethalt, s_sendmsghalt or STATUS.HALT */
 };
 
 struct isa_fault {

@@ -13,7 +13,7 @@ struct uop *isa_emit_scalar(struct builder *b, const struct insn *in, uop_fn *ru
 	return u;
 }
 
-static void emit_salu(struct builder *b, const struct insn *in)
+void isa_emit_salu(struct builder *b, const struct insn *in)
 {
 	isa_emit_scalar(b, in, in->op->run);
 }
@@ -51,7 +51,7 @@ INLINE void put(struct wave *w, unsigned int reg, size_t size, u64 value)
 			put(w, u->d, sizeof(D), r);					\
 		return next(w, u);							\
 	}										\
-	OP(enc, code, name, D, A, B, none, .emit = emit_salu, .run = s_##name)
+	OP(enc, code, name, D, A, B, none, .emit = isa_emit_salu, .run = s_##name)
 
 #define OVERFLOWS(operation, x, y)	__builtin_##operation##_overflow(x, y, &(i32){ 0 })
 
@@ -129,7 +129,7 @@ SALU(SOPK, 16, mulk_i32, u32, u32, i32, a * b, scc);
 
 #define COMPARE_AS(code, name, T, test)							\
 	SALU(SOPC, code, cmp_##name##_##T, none, T, T, 0, test);			\
-	OP(SOPK, (code) + 3, cmpk_##name##_##T, none, T, T, none, .emit = emit_salu,	\
+	OP(SOPK, (code) + 3, cmpk_##name##_##T, none, T, T, none, .emit = isa_emit_salu,	\
 	   .run = s_cmp_##name##_##T)
 #define COMPARE(code, name, test)		\
 	COMPARE_AS(code, name, i32, test);	\
@@ -209,7 +209,7 @@ void isa_emit_scalar_move64(struct builder *b, u16 d, u16 a)
 		w->r[R_SCC] = r != 0;						\
 		return next(w, u);						\
 	}									\
-	OP(SOP1, code, name, T, T, none, none, .emit = emit_salu, .run = s_##name)
+	OP(SOP1, code, name, T, T, none, none, .emit = isa_emit_salu, .run = s_##name)
 #define EXEC(code, name, new_exec, saved)			\
 	EXEC_AS(code, name##_b32, u32, new_exec, saved);	\
 	EXEC_AS((code) + 1, name##_b64, u64, new_exec, saved)

@@ -68,6 +68,7 @@ void isa_emit_jump(struct builder *b, u64 target);
 emit_fn isa_emit_nothing, isa_emit_illegal;
 
 /* salu.c */
+emit_fn isa_emit_salu;
 struct uop *isa_emit_scalar(struct builder *b, const struct insn *in, uop_fn *run);
 void isa_emit_scalar_move64(struct builder *b, u16 d, u16 a);
 

@@ -78,19 +78,25 @@ INLINE bool needs_correction(f64 denominator, f64 numerator, const struct format
 DIV_SCALE(764, f32, &single);
 DIV_SCALE(765, f64, &wide);
 
-/* The size of the quotient so far, @c, tells which way it was scaled. */
-INLINE f64 correction(f64 c, const struct format *format)
-{
-	return fabs(c) >= 1 ? format->scale : 1 / format->scale;
-}
+/*
+ * The size of the quotient so far, @c, tells which way it was scaled. A denormal
+ * result must not be rounded twice, so the sum is nudged, in a wider type,
+ * towards what its own rounding lost.
+ */
+#define DIV_FMAS(code, T, Wider, fused, format)						\
+	static T corrected_##T(T a, T b, T c)						\
+	{										\
+		T sum = fused(a, b, c), lost = fused(a, b, c - sum);			\
+		Wider nudge = (Wider)fabs(sum) * (sizeof(T) == 4 ? 0x1p-40 : 0x1p-80);	\
+		Wider exact = lost > 0 ? sum + nudge : lost < 0 ? sum - nudge : sum;	\
+											\
+		return (T)(fabs(c) >= 1 ? exact * (format).scale : exact / (format).scale); \
+	}										\
+	VALU(code, div_fmas_##T, T, T, T, T, flag ? corrected_##T(a, b, c) : fused(a, b, c), \
+	     .flags = OP_READS_VCC)
 
-/* A wider type keeps a denormal quotient from being rounded twice. */
-VALU(567, div_fmas_f32, f32, f32, f32, f32,
-     flag ? (f32)(((f64)a * b + c) * correction(c, &single)) : fmaf(a, b, c),
-     .flags = OP_READS_VCC);
-VALU(568, div_fmas_f64, f64, f64, f64, f64,
-     flag ? (f64)(((__float128)a * b + c) * correction(c, &wide)) : fma(a, b, c),
-     .flags = OP_READS_VCC);
+DIV_FMAS(567, f32, f64, fmaf, single);
+DIV_FMAS(568, f64, __float128, fma, wide);
 
 /* For special operands the host's quotient is the right one. So it is if the steps overflowed. */
 #define FIXUP(quotient, denominator, numerator, with_sign)				\

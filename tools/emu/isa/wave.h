@@ -44,6 +44,7 @@ INLINE i32 sign_extend(u32 value, unsigned int bits)
 /* Every register is an index into wave.r. Up to R_EXEC, it is the operand's encoding. */
 enum {
 	R_VCC = 106,
+	R_TTMP = 108,
 	R_NULL = 124,
 	R_M0 = 125,
 	R_EXEC = 126,
@@ -82,6 +83,8 @@ struct wave {
 	u32 mode;
 	u32 index;
 	u32 junk_vgprs[2];	/* how many registers of each half have ever been given a value */
+	bool in_handler;	/* STATUS.PRIV */
+	bool halt_on_return;	/* STATUS.HALT, which a handler runs through */
 	bool stored;		/* to memory, since the last fence */
 	u32 r[R_COUNT] __attribute__((aligned(64)));
 };
@@ -109,6 +112,7 @@ struct isa_group {
 	u32 junk_lds_bytes;
 	u32 scratch_lane_bytes;
 	u32 hw_id1, hw_id2;
+	u64 trap_handler, trap_memory;
 	bool faulted;
 	struct isa_fault fault;
 	struct wave *waves[ISA_MAX_WAVES];
@@ -162,6 +166,14 @@ struct uop {
 INLINE UOP(next)
 {
 	return u[1].run(w, u + 1);
+}
+
+/* Ends a block. The one at @pc will have to be looked up. */
+INLINE struct uop *leave(struct wave *w, const struct uop *u, u64 pc)
+{
+	w->budget -= u->retired;
+	w->pc = pc;
+	return NULL;
 }
 
 INLINE u64 read_pair(const struct wave *w, unsigned int reg)
