@@ -69,7 +69,7 @@ struct aql_hw_event {
 	bool read, write, execute;
 };
 
-/* Runs in the interrupt handler or its thread, one call at a time; must not sleep. */
+/* Runs with interrupts off, one call at a time. */
 typedef void (*aql_hw_event_fn)(void *data, const struct aql_hw_event *event);
 
 /* Maps the BARs, loads firmware files and takes the interrupt, all device-managed. */
@@ -83,12 +83,23 @@ const struct aql_hw_info *aql_hw_info(const struct aql_hw *hw);
 int aql_hw_boot(struct aql_hw *hw);
 /* Stops engines, interrupts and DMA; no event follows. Safe on a dead card, and twice. */
 void aql_hw_halt(struct aql_hw *hw);
+/* Delivers events whose interrupt was lost. Touches no register if there is none. May sleep. */
+void aql_hw_poll_events(struct aql_hw *hw);
 /* Prints the registers that explain a hang. */
 void aql_hw_dump(struct aql_hw *hw, struct drm_printer *p);
 
 /* One 64-bit store at a byte offset in the doorbell BAR, ordered after memory writes. */
 void aql_hw_ring_doorbell(struct aql_hw *hw, u32 offset, u64 value);
 u64 aql_hw_read_clock(struct aql_hw *hw);
+
+struct aql_hw_sensors {
+	u32 edge_celsius, junction_celsius, memory_celsius;
+	u32 limit_celsius;	/* of the junction, for AQL_HW_EVENT_TOO_HOT */
+	u32 watts;
+	u32 fan_rpm;
+};
+
+int aql_smu_read_sensors(struct aql_hw *hw, struct aql_hw_sensors *sensors);
 
 /* Memory controller. */
 struct aql_vmid_config {

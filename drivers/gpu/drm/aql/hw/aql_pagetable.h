@@ -29,6 +29,8 @@ struct aql_pagetable_page {
 struct aql_pagetable_ops {
 	int (*alloc)(void *data, struct aql_pagetable_page *page);
 	void (*free)(void *data, struct aql_pagetable_page *page);
+	/* Flushes HDP, so that a new table is complete before an entry points at it. */
+	void (*flush)(void *data);
 };
 
 /* @vram_base is what the hardware wants added to a VRAM offset in an entry. */

@@ -1,0 +1,17 @@
+# SPDX-License-Identifier: GPL-2.0-only
+
+aql-y += \
+	hw/aql_discovery.o \
+	hw/aql_firmware.o \
+	hw/aql_gfx.o \
+	hw/aql_gmc.o \
+	hw/aql_hqd.o \
+	hw/aql_hw.o \
+	hw/aql_ih.o \
+	hw/aql_mmio.o \
+	hw/aql_nbio.o \
+	hw/aql_options.o \
+	hw/aql_pagetable.o \
+	hw/aql_psp.o \
+	hw/aql_sdma.o \
+	hw/aql_smu.o

@@ -1,0 +1,194 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * The state of the card's blocks, and what they offer each other. Private to
+ * this directory. A field with no lock is written only while the card is being
+ * set up, booted or halted. No lock here is taken inside another, except for
+ * &aql_hw.index_lock.
+ */
+#ifndef AQL_CARD_H
+#define AQL_CARD_H
+
+#include <linux/mutex.h>
+#include <linux/sizes.h>
+#include <linux/spinlock.h>
+#include <linux/workqueue.h>
+
+#include "aql_discovery.h"
+#include "aql_firmware.h"
+#include "aql_hw.h"
+
+#define AQL_MEC_PIPES		4
+#define AQL_HQD_REGISTERS	56
+
+/* What this layer keeps at the start of VRAM. */
+enum aql_vram_layout {
+	AQL_VRAM_PSP_IMAGE	= 0,
+	AQL_VRAM_PSP_RING	= AQL_VRAM_PSP_IMAGE + AQL_IMAGE_MAX_BYTES,
+	AQL_VRAM_PSP_COMMAND	= AQL_VRAM_PSP_RING + SZ_4K,
+	AQL_VRAM_PSP_FENCE	= AQL_VRAM_PSP_COMMAND + SZ_4K,
+	AQL_VRAM_DEFAULT_PAGE	= AQL_VRAM_PSP_FENCE + SZ_4K,
+	AQL_VRAM_GART		= AQL_VRAM_DEFAULT_PAGE + SZ_4K,
+	AQL_VRAM_EMPTY_ROOT	= AQL_VRAM_GART + SZ_4K,
+	AQL_VRAM_SMU_TABLE	= AQL_VRAM_EMPTY_ROOT + SZ_4K,
+	AQL_VRAM_CLIENTS	= SZ_2M,
+};
+
+/* System memory that the card reaches through the table of VMID 0. */
+enum aql_gart_id {
+	AQL_GART_IH_RING,
+	AQL_GART_SDMA_RING,
+	AQL_GART_WRITEBACK,
+	AQL_GART_BUFFERS,
+};
+
+#define AQL_IH_RING_BYTES	SZ_256K
+#define AQL_SDMA_RING_BYTES	SZ_16K
+
+struct aql_gart_buffer {
+	void *cpu;
+	dma_addr_t dma;
+	u64 gpu;
+};
+
+struct aql_writeback {
+	__le32 ih_wptr __aligned(64);
+	__le32 sdma_fence __aligned(64);
+	__le64 sdma_rptr __aligned(64);
+	__le64 sdma_wptr __aligned(64);
+};
+
+#define aql_writeback_address(hw, field) \
+	((hw)->gmc.gart[AQL_GART_WRITEBACK].gpu + offsetof(struct aql_writeback, field))
+
+struct aql_gmc {
+	/* Where VMID 0 sees VRAM. */
+	u64 vram_base;
+	struct aql_gart_buffer gart[AQL_GART_BUFFERS];
+	struct aql_writeback *writeback;
+	/* Faulting accesses of every VMID land here, so it holds nothing. */
+	dma_addr_t dummy_page;
+	u32 fault_cntl;
+	/* Covers the invalidation engine. */
+	struct mutex tlb_lock;
+	/* Covers MM_INDEX, the window on VRAM beyond the BAR. */
+	struct mutex window_lock;
+	/* The caller serialises each VMID. The interrupt handler reads the PASIDs. */
+	struct aql_vmid_config vmids[AQL_HW_VMIDS];
+};
+
+struct aql_ih {
+	aql_hw_event_fn handler;
+	void *data;
+	int irq;
+	u32 cntl;
+	struct delayed_work poll_work;
+	/* Covers the fields below, and calls of @handler. */
+	spinlock_t lock;
+	u32 rptr;
+	bool enabled;
+	/* The thread has taken over, and the hard handler does nothing. */
+	bool deferred;
+};
+
+struct aql_psp {
+	u32 commands;
+	const void *staged;
+};
+
+struct aql_smu {
+	/* Covers the mailbox and the table in VRAM. */
+	struct mutex lock;
+	u32 limit_celsius;
+	bool alerts_enabled;
+};
+
+struct aql_hqd {
+	u64 mqd;
+	bool active;
+	/* @written holds the last load's values, and no reset has come since. */
+	bool known;
+	u32 written[AQL_HQD_REGISTERS];
+};
+
+struct aql_gfx {
+	/* Until then, no register of the GC block may be touched. */
+	bool powered;
+	u32 pipes;
+	u8 array_cus[AQL_MAX_ENGINES][AQL_MAX_ARRAYS];
+	/* Covers GRBM_GFX_CNTL, the registers that it selects, and the fields below. */
+	struct mutex lock;
+	u32 selected;
+	struct aql_hqd hqds[AQL_HW_MAX_HQDS];
+};
+
+struct aql_sdma {
+	/* Held from a job's first packet until its fence, so a job finds the ring empty. */
+	struct mutex lock;
+	bool running;
+	u64 wptr;
+	u32 fence;
+};
+
+struct aql_hw {
+	struct pci_dev *pdev;
+	struct device *dev;
+	struct aql_hw_info info;
+	u64 vram_bytes;
+	/* The boot stage under way, for messages; otherwise NULL. */
+	const char *stage;
+
+	void __iomem *registers;
+	size_t register_bytes;
+	void __iomem *doorbells;
+	/* Covers RSMU_INDEX, the window on registers beyond the BAR. */
+	spinlock_t index_lock;
+
+	struct aql_discovery discovery;
+	struct aql_firmware firmware;
+	struct aql_gmc gmc;
+	struct aql_ih ih;
+	struct aql_psp psp;
+	struct aql_smu smu;
+	struct aql_gfx gfx;
+	struct aql_sdma sdma;
+};
+
+int aql_discovery_read(struct aql_hw *hw);
+
+int aql_nbio_start(struct aql_hw *hw);
+void aql_nbio_route_compute_doorbells(struct aql_hw *hw);
+void aql_nbio_route_sdma_doorbell(struct aql_hw *hw, u32 offset);
+void aql_nbio_post_hdp_flush(struct aql_hw *hw);
+
+int aql_gmc_init(struct aql_hw *hw);
+int aql_gmc_start_mmhub(struct aql_hw *hw);
+int aql_gmc_start_gfxhub(struct aql_hw *hw);
+void aql_gmc_clear_fault(struct aql_hw *hw);
+
+int aql_ih_init(struct aql_hw *hw, aql_hw_event_fn handler, void *data);
+int aql_ih_start(struct aql_hw *hw);
+void aql_ih_stop(struct aql_hw *hw);
+
+bool aql_psp_running(struct aql_hw *hw);
+int aql_psp_wait_for_bootloader(struct aql_hw *hw);
+int aql_psp_start(struct aql_hw *hw);
+int aql_psp_load_firmware(struct aql_hw *hw);
+
+int aql_smu_start(struct aql_hw *hw);
+void aql_smu_stop(struct aql_hw *hw);
+void aql_smu_request_reset(struct aql_hw *hw);
+
+int aql_gfx_wait_for_power(struct aql_hw *hw);
+int aql_gfx_start(struct aql_hw *hw);
+void aql_gfx_stop(struct aql_hw *hw);
+u32 aql_gfx_select_hqd(struct aql_hw *hw, u32 hqd);
+void aql_gfx_set_trap_handler(struct aql_hw *hw, u32 vmid, u64 handler, u64 memory);
+
+void aql_hqd_abandon_all(struct aql_hw *hw);
+int aql_hqd_wait_all_free(struct aql_hw *hw);
+void aql_hqd_dump(struct aql_hw *hw, struct drm_printer *p);
+
+int aql_sdma_start(struct aql_hw *hw);
+void aql_sdma_stop(struct aql_hw *hw);
+
+#endif

@@ -1,0 +1,250 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Layouts are those of amdgpu_ucode.h. The PSP, not this file, checks the signatures. */
+
+#include <linux/firmware.h>
+#include <linux/module.h>
+#include <linux/pci.h>
+#include <linux/unaligned.h>
+
+#include "aql_firmware.h"
+#include "aql_options.h"
+
+/* Boards that need other builds of some files. */
+#define KICKER_DEVICE		0x744b
+#define KICKER_REVISION		0x00
+#define RLC_1_REVISION		0xce
+
+struct common_header {
+	__le32 file_size, header_size;
+	__le16 major, minor, ip_major, ip_minor;
+	__le32 version, size, offset, crc;
+} __packed;
+
+struct sos_header {
+	struct common_header common;
+	__le32 count;
+	struct sos_entry {
+		__le32 type, version, offset, size;
+	} __packed entries[];
+} __packed;
+
+struct sdma_header {
+	struct common_header common;
+	__le32 features, context_size, unused0[2];
+	__le32 control_offset, control_size;
+} __packed;
+
+struct cp_header {
+	struct common_header common;
+	__le32 features, code_size, code_offset, stack_size, stack_offset;
+	__le64 entry;
+} __packed;
+
+struct mes_header {
+	struct common_header common;
+	__le32 code_version, code_size, code_offset;
+	__le32 stack_version, stack_size, stack_offset;
+} __packed;
+
+struct imu_header {
+	struct common_header common;
+	__le32 iram_size, unused, dram_size;
+} __packed;
+
+struct rlc_header {
+	struct common_header common;
+	__le32 unused[23];
+	__le32 gpm_version[2], gpm_size, gpm_offset;
+	__le32 srm_version[2], srm_size, srm_offset;
+	__le32 iram_size, iram_offset, dram_size, dram_offset;
+	__le32 p_version[2], p_size, p_offset;
+	__le32 v_version[2], v_size, v_offset;
+} __packed;
+
+static const struct file_format {
+	const char *name;
+	u8 major, least_minor, header_size;
+	bool has_kicker;
+} files[AQL_FILES] = {
+	[AQL_FILE_SOS]		= { "psp_13_0_0_sos",	2, 0, sizeof(struct sos_header), true },
+	[AQL_FILE_SMU]		= { "smu_13_0_0",	2, 0, sizeof(struct common_header), true },
+	[AQL_FILE_SDMA]		= { "sdma_6_0_0",	2, 0, sizeof(struct sdma_header) },
+	[AQL_FILE_MEC]		= { "gc_11_0_0_mec",	2, 0, sizeof(struct cp_header) },
+	[AQL_FILE_IMU]		= { "gc_11_0_0_imu",	1, 0, sizeof(struct imu_header), true },
+	[AQL_FILE_RLC]		= { "gc_11_0_0_rlc",	2, 3, sizeof(struct rlc_header), true },
+	[AQL_FILE_PFP]		= { "gc_11_0_0_pfp",	2, 0, sizeof(struct cp_header) },
+	[AQL_FILE_ME]		= { "gc_11_0_0_me",	2, 0, sizeof(struct cp_header) },
+	[AQL_FILE_MES]		= { "gc_11_0_0_mes_2",	1, 0, sizeof(struct mes_header) },
+	[AQL_FILE_MES_KIQ]	= { "gc_11_0_0_mes1",	1, 0, sizeof(struct mes_header) },
+};
+
+MODULE_FIRMWARE("amdgpu/psp_13_0_0_sos.bin");
+MODULE_FIRMWARE("amdgpu/smu_13_0_0.bin");
+MODULE_FIRMWARE("amdgpu/sdma_6_0_0.bin");
+MODULE_FIRMWARE("amdgpu/gc_11_0_0_mec.bin");
+MODULE_FIRMWARE("amdgpu/gc_11_0_0_imu.bin");
+MODULE_FIRMWARE("amdgpu/gc_11_0_0_rlc.bin");
+
+/* An image's file, and where that file's header keeps the image's offset and size. */
+struct locator {
+	u8 file, offset_at, size_at;
+};
+
+#define IN(file, header, offset, size) \
+	{ AQL_FILE_##file, offsetof(struct header, offset), offsetof(struct header, size) }
+
+static const struct locator locators[AQL_IMAGES] = {
+	[AQL_IMAGE_SMU]			= IN(SMU, common_header, offset, size),
+	[AQL_IMAGE_SDMA_CONTEXT]	= IN(SDMA, sdma_header, common.offset, context_size),
+	[AQL_IMAGE_SDMA_CONTROL]	= IN(SDMA, sdma_header, control_offset, control_size),
+	[AQL_IMAGE_MEC]			= IN(MEC, cp_header, common.offset, code_size),
+	[AQL_IMAGE_MEC_STACK]		= IN(MEC, cp_header, stack_offset, stack_size),
+	[AQL_IMAGE_IMU_IRAM]		= IN(IMU, imu_header, common.offset, iram_size),
+	[AQL_IMAGE_IMU_DRAM]		= IN(IMU, imu_header, common.offset, dram_size),
+	[AQL_IMAGE_RLC_G]		= IN(RLC, common_header, offset, size),
+	[AQL_IMAGE_RLC_GPM_LIST]	= IN(RLC, rlc_header, gpm_offset, gpm_size),
+	[AQL_IMAGE_RLC_SRM_LIST]	= IN(RLC, rlc_header, srm_offset, srm_size),
+	[AQL_IMAGE_RLC_IRAM]		= IN(RLC, rlc_header, iram_offset, iram_size),
+	[AQL_IMAGE_RLC_DRAM]		= IN(RLC, rlc_header, dram_offset, dram_size),
+	[AQL_IMAGE_RLC_P]		= IN(RLC, rlc_header, p_offset, p_size),
+	[AQL_IMAGE_RLC_V]		= IN(RLC, rlc_header, v_offset, v_size),
+	[AQL_IMAGE_PFP]			= IN(PFP, cp_header, common.offset, code_size),
+	[AQL_IMAGE_PFP_STACK]		= IN(PFP, cp_header, stack_offset, stack_size),
+	[AQL_IMAGE_ME]			= IN(ME, cp_header, common.offset, code_size),
+	[AQL_IMAGE_ME_STACK]		= IN(ME, cp_header, stack_offset, stack_size),
+	[AQL_IMAGE_MES]			= IN(MES, mes_header, code_offset, code_size),
+	[AQL_IMAGE_MES_STACK]		= IN(MES, mes_header, stack_offset, stack_size),
+	[AQL_IMAGE_MES_KIQ]		= IN(MES_KIQ, mes_header, code_offset, code_size),
+	[AQL_IMAGE_MES_KIQ_STACK]	= IN(MES_KIQ, mes_header, stack_offset, stack_size),
+};
+
+static const char *set_image(struct aql_image *image, const void *data, size_t file_size,
+			     u64 offset, u32 size)
+{
+	if (offset + size > file_size)
+		return "an image runs past the end of the file";
+	if (size > AQL_IMAGE_MAX_BYTES)
+		return "an image is larger than 1 MiB";
+
+	*image = (struct aql_image){ .data = data + offset, .size = size };
+	return NULL;
+}
+
+static const char *parse_sos(struct aql_image *images, const struct sos_header *header, size_t size)
+{
+	u32 count = le32_to_cpu(header->count);
+
+	/* Version 2.1 moves the directory; this chip's file has never used it. */
+	if (header->common.minor)
+		return "its header has an unknown version";
+	if (struct_size(header, entries, count) > size)
+		return "its directory runs past the end of the file";
+
+	for (u32 i = 0; i < count; i++) {
+		const struct sos_entry *entry = &header->entries[i];
+		u64 offset = (u64)le32_to_cpu(header->common.offset) + le32_to_cpu(entry->offset);
+		u32 type = le32_to_cpu(entry->type);
+		const char *error;
+
+		if (type < AQL_IMAGE_SOS || type > AQL_IMAGE_RAS_DRV)
+			continue;
+
+		error = set_image(&images[type], header, size, offset, le32_to_cpu(entry->size));
+		if (error)
+			return error;
+	}
+
+	for (int id = AQL_IMAGE_SOS; id <= AQL_IMAGE_TOC; id++)
+		if (!images[id].size)
+			return "an image is missing";
+	return NULL;
+}
+
+const char *aql_firmware_parse(struct aql_firmware *firmware, enum aql_firmware_file file,
+			       const void *data, size_t size)
+{
+	const struct file_format *format = &files[file];
+	const struct common_header *header = data;
+
+	if (size < format->header_size || size < le32_to_cpu(header->file_size))
+		return "it is truncated";
+	if (size > le32_to_cpu(header->file_size))
+		return "it is longer than its header says";
+	if (le16_to_cpu(header->major) != format->major ||
+	    le16_to_cpu(header->minor) < format->least_minor)
+		return "its header has an unknown version";
+
+	firmware->versions[file] = le32_to_cpu(header->version);
+	if (file == AQL_FILE_SOS)
+		return parse_sos(firmware->images, data, size);
+	if (file == AQL_FILE_MEC)
+		firmware->mec_entry = le64_to_cpu(((const struct cp_header *)data)->entry);
+
+	for (int id = AQL_IMAGE_SMU; id < AQL_IMAGES; id++) {
+		const struct locator *locator = &locators[id];
+		const char *error;
+		u64 offset;
+
+		if (locator->file != file)
+			continue;
+
+		offset = get_unaligned_le32(data + locator->offset_at);
+		if (id == AQL_IMAGE_IMU_DRAM)
+			offset += firmware->images[AQL_IMAGE_IMU_IRAM].size;
+
+		error = set_image(&firmware->images[id], data, size, offset,
+				  get_unaligned_le32(data + locator->size_at));
+		if (error)
+			return error;
+		if (!firmware->images[id].size)
+			return "an image is missing";
+	}
+	return NULL;
+}
+
+static const char *board_suffix(const struct pci_dev *pdev, enum aql_firmware_file file)
+{
+	if (files[file].has_kicker && pdev->device == KICKER_DEVICE &&
+	    pdev->revision == KICKER_REVISION)
+		return "_kicker";
+	if (file == AQL_FILE_RLC && pdev->revision == RLC_1_REVISION)
+		return "_1";
+	return "";
+}
+
+static void release_file(void *blob)
+{
+	release_firmware(blob);
+}
+
+int aql_firmware_request(struct aql_firmware *firmware, struct pci_dev *pdev)
+{
+	int count = aql_options.firmware_set == AQL_FIRMWARE_AMDGPU ? AQL_FILES : AQL_FILE_PFP;
+	struct device *dev = &pdev->dev;
+
+	for (int file = 0; file < count; file++) {
+		const struct firmware *blob;
+		const char *error;
+		char name[48];
+		int err;
+
+		snprintf(name, sizeof(name), "amdgpu/%s%s.bin", files[file].name,
+			 board_suffix(pdev, file));
+		err = request_firmware(&blob, name, dev);
+		if (err) {
+			dev_err(dev, "cannot load firmware %s: %pe\n", name, ERR_PTR(err));
+			return err;
+		}
+
+		err = devm_add_action_or_reset(dev, release_file, (void *)blob);
+		if (err)
+			return err;
+
+		error = aql_firmware_parse(firmware, file, blob->data, blob->size);
+		if (error) {
+			dev_err(dev, "cannot use firmware %s: %s\n", name, error);
+			return -EINVAL;
+		}
+	}
+	return 0;
+}

@@ -1,0 +1,83 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* AMD's firmware files, and the signed images inside them. */
+#ifndef AQL_FIRMWARE_H
+#define AQL_FIRMWARE_H
+
+#include <linux/sizes.h>
+#include <linux/types.h>
+
+struct pci_dev;
+
+#define AQL_IMAGE_MAX_BYTES	SZ_1M
+
+enum aql_firmware_file {
+	AQL_FILE_SOS,
+	AQL_FILE_SMU,
+	AQL_FILE_SDMA,
+	AQL_FILE_MEC,
+	AQL_FILE_IMU,
+	AQL_FILE_RLC,
+	/* Only in amdgpu's set. */
+	AQL_FILE_PFP,
+	AQL_FILE_ME,
+	AQL_FILE_MES,
+	AQL_FILE_MES_KIQ,
+	AQL_FILES,
+};
+
+enum aql_image_id {
+	/* Numbered as in the directory of the secure OS's file. */
+	AQL_IMAGE_SOS = 1,
+	AQL_IMAGE_SYS_DRV,
+	AQL_IMAGE_KDB,
+	AQL_IMAGE_TOC,
+	AQL_IMAGE_SPL,
+	AQL_IMAGE_REG_LIST,
+	AQL_IMAGE_SOC_DRV,
+	AQL_IMAGE_INTF_DRV,
+	AQL_IMAGE_DBG_DRV,
+	AQL_IMAGE_RAS_DRV,
+
+	AQL_IMAGE_SMU,
+	AQL_IMAGE_SDMA_CONTEXT,
+	AQL_IMAGE_SDMA_CONTROL,
+	AQL_IMAGE_MEC,
+	AQL_IMAGE_MEC_STACK,
+	AQL_IMAGE_IMU_IRAM,
+	AQL_IMAGE_IMU_DRAM,
+	AQL_IMAGE_RLC_G,
+	AQL_IMAGE_RLC_GPM_LIST,
+	AQL_IMAGE_RLC_SRM_LIST,
+	AQL_IMAGE_RLC_IRAM,
+	AQL_IMAGE_RLC_DRAM,
+	AQL_IMAGE_RLC_P,
+	AQL_IMAGE_RLC_V,
+	AQL_IMAGE_PFP,
+	AQL_IMAGE_PFP_STACK,
+	AQL_IMAGE_ME,
+	AQL_IMAGE_ME_STACK,
+	AQL_IMAGE_MES,
+	AQL_IMAGE_MES_STACK,
+	AQL_IMAGE_MES_KIQ,
+	AQL_IMAGE_MES_KIQ_STACK,
+	AQL_IMAGES,
+};
+
+struct aql_image {
+	const void *data;
+	u32 size;	/* 0 if the file has none */
+};
+
+struct aql_firmware {
+	struct aql_image images[AQL_IMAGES];
+	u32 versions[AQL_FILES];
+	u64 mec_entry;
+};
+
+/* Records the file's images, which point into @data. Returns NULL, or what is wrong. */
+const char *aql_firmware_parse(struct aql_firmware *firmware, enum aql_firmware_file file,
+			       const void *data, size_t size);
+/* Requests and parses every file that the card needs. They are device-managed. */
+int aql_firmware_request(struct aql_firmware *firmware, struct pci_dev *pdev);
+
+#endif

@@ -1,0 +1,247 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The shader core and its compute command processor (MEC). The graphics
+ * pipeline and the firmware scheduler (MES) are never started, and clock gating
+ * stays off. Settings follow gfx_v11_0.c.
+ */
+
+#include <linux/cleanup.h>
+#include <linux/delay.h>
+
+#include "aql_card.h"
+#include "aql_hqd.h"
+#include "aql_mmio.h"
+#include "aql_options.h"
+#include "regs/aql_gfx_regs.h"
+
+#define ME_MEC			1
+#define HQDS_PER_PIPE		(AQL_HW_MAX_HQDS / AQL_MEC_PIPES)
+#define NOTHING_SELECTED	U32_MAX
+
+#define TCP_CNTL_GOLDEN		BIT(29)
+#define SPM_VMID_NONE		0xf
+#define ALIGNMENT_UNALIGNED	3
+/* Compared with the offset within a page, so it covers these slots of every page. */
+#define DOORBELL_RANGE_END	0x450
+
+#define MEC_START_US		50
+#define SOFT_RESET_MS		50
+
+#define MEC_PIPES_RESET \
+	(CP_MEC_RS64_CNTL__MEC_PIPE0_RESET | CP_MEC_RS64_CNTL__MEC_PIPE1_RESET | \
+	 CP_MEC_RS64_CNTL__MEC_PIPE2_RESET | CP_MEC_RS64_CNTL__MEC_PIPE3_RESET)
+#define MEC_PIPES_ACTIVE \
+	(CP_MEC_RS64_CNTL__MEC_PIPE0_ACTIVE | CP_MEC_RS64_CNTL__MEC_PIPE1_ACTIVE | \
+	 CP_MEC_RS64_CNTL__MEC_PIPE2_ACTIVE | CP_MEC_RS64_CNTL__MEC_PIPE3_ACTIVE)
+#define MEC_STOPPED \
+	(CP_MEC_RS64_CNTL__MEC_HALT | CP_MEC_RS64_CNTL__MEC_INVALIDATE_ICACHE | MEC_PIPES_RESET)
+
+/* The selector is the host's own, so it stays as it is between users. */
+static void select_bank(struct aql_hw *hw, u32 me, u32 pipe, u32 queue, u32 vmid)
+{
+	u32 bank = FIELD_PREP(GRBM_GFX_CNTL__MEID, me) | FIELD_PREP(GRBM_GFX_CNTL__PIPEID, pipe) |
+		   FIELD_PREP(GRBM_GFX_CNTL__QUEUEID, queue) |
+		   FIELD_PREP(GRBM_GFX_CNTL__VMID, vmid);
+
+	lockdep_assert_held(&hw->gfx.lock);
+
+	if (hw->gfx.selected != bank)
+		aql_reg_write(hw, GRBM_GFX_CNTL, bank);
+	hw->gfx.selected = bank;
+}
+
+/* Returns the HQD's number as the hardware counts them, pipe by pipe. */
+u32 aql_gfx_select_hqd(struct aql_hw *hw, u32 hqd)
+{
+	u32 pipe = hqd % hw->gfx.pipes, queue = hqd / hw->gfx.pipes;
+
+	select_bank(hw, ME_MEC, pipe, queue, 0);
+	return pipe * HQDS_PER_PIPE + queue;
+}
+
+int aql_gfx_wait_for_power(struct aql_hw *hw)
+{
+	int err;
+
+	err = aql_reg_wait(hw, RLC_RLCS_BOOTLOAD_STATUS, RLC_RLCS_BOOTLOAD_STATUS__BOOTLOAD_COMPLETE,
+			   RLC_RLCS_BOOTLOAD_STATUS__BOOTLOAD_COMPLETE, AQL_TIMEOUT_MS) ?:
+	      aql_reg_wait(hw, CP_STAT, U32_MAX, 0, AQL_TIMEOUT_MS);
+	if (err)
+		return err;
+
+	guard(mutex)(&hw->gfx.lock);
+	hw->gfx.powered = true;
+	hw->gfx.selected = NOTHING_SELECTED;
+	return 0;
+}
+
+static u32 count_array_cus(struct aql_hw *hw, u32 engine, u32 array)
+{
+	u32 config;
+
+	aql_reg_write(hw, GRBM_GFX_INDEX, FIELD_PREP(GRBM_GFX_INDEX__SE_INDEX, engine) |
+		      FIELD_PREP(GRBM_GFX_INDEX__SA_INDEX, array) |
+		      GRBM_GFX_INDEX__INSTANCE_BROADCAST_WRITES);
+	config = aql_reg_read(hw, CC_GC_SHADER_ARRAY_CONFIG) |
+		 aql_reg_read(hw, GC_USER_SHADER_ARRAY_CONFIG);
+
+	/* A workgroup processor (WGP) is two CUs. */
+	return 2 * hweight32(~FIELD_GET(CC_GC_SHADER_ARRAY_CONFIG__INACTIVE_WGPS, config) &
+			     (BIT(hw->info.cus_per_array / 2) - 1));
+}
+
+static int count_cus(struct aql_hw *hw)
+{
+	struct aql_hw_info *info = &hw->info;
+	u32 disabled, total = 0;
+
+	disabled = FIELD_GET(CC_GC_SA_UNIT_DISABLE__SA_DISABLE,
+			     aql_reg_read(hw, CC_GC_SA_UNIT_DISABLE)) |
+		   FIELD_GET(GC_USER_SA_UNIT_DISABLE__SA_DISABLE,
+			     aql_reg_read(hw, GC_USER_SA_UNIT_DISABLE));
+
+	for (u32 engine = 0; engine < info->shader_engines; engine++) {
+		for (u32 array = 0; array < info->arrays_per_engine; array++, disabled >>= 1) {
+			u32 cus = disabled & 1 ? 0 : count_array_cus(hw, engine, array);
+
+			hw->gfx.array_cus[engine][array] = cus;
+			total += cus;
+		}
+	}
+	aql_reg_write(hw, GRBM_GFX_INDEX, GRBM_GFX_INDEX__SE_BROADCAST_WRITES |
+		      GRBM_GFX_INDEX__SA_BROADCAST_WRITES |
+		      GRBM_GFX_INDEX__INSTANCE_BROADCAST_WRITES);
+
+	if (!total)
+		return aql_hw_fail(hw, -ENODEV,
+				   "CC_GC_SHADER_ARRAY_CONFIG: expected a working CU, read none\n");
+	info->compute_units = total;
+	return 0;
+}
+
+static void set_up_vmid(struct aql_hw *hw, u32 vmid)
+{
+	select_bank(hw, 0, 0, 0, vmid);
+	aql_reg_write(hw, SH_MEM_CONFIG,
+		      FIELD_PREP(SH_MEM_CONFIG__ALIGNMENT_MODE, ALIGNMENT_UNALIGNED) |
+		      FIELD_PREP(SH_MEM_CONFIG__INITIAL_INST_PREFETCH, 3));
+	if (!vmid)
+		return;
+
+	aql_reg_write(hw, SH_MEM_BASES,
+		      FIELD_PREP(SH_MEM_BASES__SHARED_BASE, AQL_HW_LDS_APERTURE >> 48) |
+		      FIELD_PREP(SH_MEM_BASES__PRIVATE_BASE, AQL_HW_SCRATCH_APERTURE >> 48));
+	aql_reg_write(hw, SPI_GDBG_PER_VMID_CNTL, 0);
+
+	/* The global data share is common to all VMIDs, so no client gets any of it. */
+	aql_reg_write(hw, GDS_VMID0_BASE + 2 * vmid, 0);
+	aql_reg_write(hw, GDS_VMID0_SIZE + 2 * vmid, 0);
+	aql_reg_write(hw, GDS_GWS_VMID0 + vmid, 0);
+	aql_reg_write(hw, GDS_OA_VMID0 + vmid, 0);
+}
+
+void aql_gfx_set_trap_handler(struct aql_hw *hw, u32 vmid, u64 handler, u64 memory)
+{
+	u64 enable = handler ? SQ_SHADER_TBA_HI__TRAP_EN : 0;
+
+	guard(mutex)(&hw->gfx.lock);
+
+	select_bank(hw, 0, 0, 0, vmid);
+	aql_reg_write64(hw, SQ_SHADER_TBA_LO, SQ_SHADER_TBA_HI, handler >> 8 | enable << 32);
+	aql_reg_write64(hw, SQ_SHADER_TMA_LO, SQ_SHADER_TMA_HI, memory >> 8);
+	aql_reg_write(hw, SPI_GDBG_PER_VMID_CNTL, handler ? SPI_GDBG_PER_VMID_CNTL__TRAP_EN : 0);
+}
+
+static void start_mec(struct aql_hw *hw)
+{
+	const u32 interrupts = CP_ME1_PIPE0_INT_CNTL__TIME_STAMP_INT_ENABLE |
+			       CP_ME1_PIPE0_INT_CNTL__OPCODE_ERROR_INT_ENABLE |
+			       CP_ME1_PIPE0_INT_CNTL__PRIV_REG_INT_ENABLE;
+	u32 active = CP_MEC_RS64_CNTL__MEC_PIPE0_ACTIVE * (BIT(hw->gfx.pipes) - 1);
+	u32 reset = CP_MEC_RS64_CNTL__MEC_PIPE0_RESET * (BIT(hw->gfx.pipes) - 1);
+
+	aql_reg_write(hw, CP_MEC_DOORBELL_RANGE_LOWER, 0);
+	aql_reg_write(hw, CP_MEC_DOORBELL_RANGE_UPPER, DOORBELL_RANGE_END);
+
+	for (u32 pipe = 0; pipe < hw->gfx.pipes; pipe++) {
+		select_bank(hw, ME_MEC, pipe, 0, 0);
+		aql_reg_write64(hw, CP_MEC_RS64_PRGRM_CNTR_START, CP_MEC_RS64_PRGRM_CNTR_START_HI,
+				hw->firmware.mec_entry >> 2);
+	}
+	select_bank(hw, 0, 0, 0, 0);
+
+	/* A pipe takes its entry point as it leaves reset. */
+	aql_reg_update(hw, CP_MEC_RS64_CNTL, 0, reset);
+	aql_reg_update(hw, CP_MEC_RS64_CNTL, reset, 0);
+	aql_reg_update(hw, CP_MEC_RS64_CNTL,
+		       CP_MEC_RS64_CNTL__MEC_HALT | CP_MEC_RS64_CNTL__MEC_INVALIDATE_ICACHE, active);
+	fsleep(MEC_START_US);
+
+	/* amdkfd uses the first of these and amdgpu the second. They may be one register. */
+	for (u32 pipe = 0; pipe < hw->gfx.pipes; pipe++) {
+		select_bank(hw, ME_MEC, pipe, 0, 0);
+		aql_reg_write(hw, CPC_INT_CNTL, interrupts);
+		aql_reg_write(hw, CP_ME1_PIPE0_INT_CNTL + pipe, interrupts);
+	}
+}
+
+int aql_gfx_start(struct aql_hw *hw)
+{
+	int err;
+
+	/* That set has no stack for the other pipes. */
+	hw->gfx.pipes = aql_options.firmware_set == AQL_FIRMWARE_TINYGRAD ? 1 : aql_options.pipes;
+	hw->info.hqds = hw->gfx.pipes * HQDS_PER_PIPE;
+
+	err = count_cus(hw);
+	if (err)
+		return err;
+
+	aql_reg_update(hw, TCP_CNTL, 0, TCP_CNTL_GOLDEN);
+	aql_reg_update(hw, GRBM_CNTL, 0, FIELD_PREP(GRBM_CNTL__READ_TIMEOUT, 0xff));
+	aql_reg_update(hw, RLC_CNTL, 0, RLC_CNTL__RLC_ENABLE_F32);
+	aql_reg_update(hw, RLC_SRM_CNTL, 0, RLC_SRM_CNTL__SRM_ENABLE | RLC_SRM_CNTL__AUTO_INCR_ADDR);
+	aql_reg_write(hw, RLC_SPM_MC_CNTL, FIELD_PREP(RLC_SPM_MC_CNTL__RLC_SPM_VMID, SPM_VMID_NONE));
+	aql_nbio_route_compute_doorbells(hw);
+
+	guard(mutex)(&hw->gfx.lock);
+
+	for (u32 vmid = 0; vmid < AQL_HW_VMIDS; vmid++)
+		set_up_vmid(hw, vmid);
+	start_mec(hw);
+
+	return aql_reg_wait(hw, CP_MEC_RS64_CNTL, CP_MEC_RS64_CNTL__MEC_HALT, 0, AQL_TIMEOUT_MS);
+}
+
+void aql_gfx_stop(struct aql_hw *hw)
+{
+	guard(mutex)(&hw->gfx.lock);
+
+	if (!hw->gfx.powered)
+		return;
+
+	aql_hqd_abandon_all(hw);
+	aql_reg_update(hw, CP_MEC_RS64_CNTL, MEC_PIPES_ACTIVE, MEC_STOPPED);
+	/* The next driver expects to find it so. */
+	select_bank(hw, 0, 0, 0, 0);
+	hw->gfx.powered = false;
+}
+
+int aql_gfx_reset_mec(struct aql_hw *hw)
+{
+	guard(mutex)(&hw->gfx.lock);
+
+	aql_hqd_abandon_all(hw);
+
+	aql_reg_write(hw, GRBM_SOFT_RESET,
+		      GRBM_SOFT_RESET__SOFT_RESET_CP | GRBM_SOFT_RESET__SOFT_RESET_CPC);
+	msleep(SOFT_RESET_MS);
+	aql_reg_write(hw, GRBM_SOFT_RESET, 0);
+
+	hw->gfx.selected = NOTHING_SELECTED;
+	start_mec(hw);
+
+	/* A wave that outlived its queue could still write to memory that is about to be freed. */
+	return aql_hqd_wait_all_free(hw) ?:
+	       aql_reg_wait(hw, GRBM_STATUS, GRBM_STATUS__SPI_BUSY, 0, AQL_RESET_TIMEOUT_MS);
+}

@@ -1,0 +1,398 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The two memory hubs. The graphics hub serves the command processor, shaders
+ * and SDMA, and holds the clients' VMIDs. MMHUB serves PSP, SMU and interrupt
+ * ring, which need only VMID 0: all of VRAM through the system aperture, and a
+ * few system pages through one flat table (the GART). Settings follow
+ * gfxhub_v3_0.c and mmhub_v3_0.c.
+ */
+
+#include <linux/cleanup.h>
+#include <linux/dma-mapping.h>
+#include <linux/io.h>
+#include <linux/sched.h>
+#include <linux/unaligned.h>
+
+#include "aql_card.h"
+#include "aql_mmio.h"
+#include "aql_options.h"
+#include "aql_pte.h"
+#include "regs/aql_fixed_regs.h"
+#include "regs/aql_gfxhub_regs.h"
+#include "regs/aql_mmhub_regs.h"
+#include "regs/aql_osssys_regs.h"
+
+enum hub { GFXHUB, MMHUB };
+
+/* The hubs have the same registers in different places. Fields go by the graphics hub's names. */
+#define HUB_REG(hub, name)	((hub) == GFXHUB ? GC##name : MM##name)
+
+#define GART_BASE		0x7fff00000000ULL
+#define FB_LOCATION_SHIFT	24
+#define SYSTEM_APERTURE_SHIFT	18
+#define INVALIDATION_ENGINES	18
+#define LAST_PAGE		(GPU_ADDRESS >> GPU_PAGE_SHIFT)
+
+/* Reset values, which amdgpu builds on without reading them. */
+#define GFXHUB_L2_CNTL3_DEFAULT	0x80120007
+#define MMHUB_L2_CNTL3_DEFAULT	0x80100007
+#define L2_CNTL5_DEFAULT	0x00003fe0
+
+#define FLUSH_LEGACY		0
+/* Also waits for accesses that are under way with an old translation. */
+#define FLUSH_HEAVYWEIGHT	2
+
+#define MM_INDEX_SHIFT		31
+#define MM_INDEX_VRAM		BIT(31)
+
+#define PERMISSION_EXECUTE	BIT(3)
+
+/* Each kind of fault interrupts and is sent to the dummy page. None is retried. */
+#define CONTEXT_FAULT_HANDLING \
+	(GCVM_CONTEXT0_CNTL__RANGE_PROTECTION_FAULT_ENABLE_INTERRUPT | \
+	 GCVM_CONTEXT0_CNTL__RANGE_PROTECTION_FAULT_ENABLE_DEFAULT | \
+	 GCVM_CONTEXT0_CNTL__DUMMY_PAGE_PROTECTION_FAULT_ENABLE_INTERRUPT | \
+	 GCVM_CONTEXT0_CNTL__DUMMY_PAGE_PROTECTION_FAULT_ENABLE_DEFAULT | \
+	 GCVM_CONTEXT0_CNTL__PDE0_PROTECTION_FAULT_ENABLE_INTERRUPT | \
+	 GCVM_CONTEXT0_CNTL__PDE0_PROTECTION_FAULT_ENABLE_DEFAULT | \
+	 GCVM_CONTEXT0_CNTL__VALID_PROTECTION_FAULT_ENABLE_INTERRUPT | \
+	 GCVM_CONTEXT0_CNTL__VALID_PROTECTION_FAULT_ENABLE_DEFAULT | \
+	 GCVM_CONTEXT0_CNTL__READ_PROTECTION_FAULT_ENABLE_INTERRUPT | \
+	 GCVM_CONTEXT0_CNTL__READ_PROTECTION_FAULT_ENABLE_DEFAULT | \
+	 GCVM_CONTEXT0_CNTL__WRITE_PROTECTION_FAULT_ENABLE_INTERRUPT | \
+	 GCVM_CONTEXT0_CNTL__WRITE_PROTECTION_FAULT_ENABLE_DEFAULT | \
+	 GCVM_CONTEXT0_CNTL__EXECUTE_PROTECTION_FAULT_ENABLE_INTERRUPT | \
+	 GCVM_CONTEXT0_CNTL__EXECUTE_PROTECTION_FAULT_ENABLE_DEFAULT)
+
+#define L2_FAULT_HANDLING \
+	(GCVM_L2_PROTECTION_FAULT_CNTL__RANGE_PROTECTION_FAULT_ENABLE_DEFAULT | \
+	 GCVM_L2_PROTECTION_FAULT_CNTL__PDE0_PROTECTION_FAULT_ENABLE_DEFAULT | \
+	 GCVM_L2_PROTECTION_FAULT_CNTL__PDE1_PROTECTION_FAULT_ENABLE_DEFAULT | \
+	 GCVM_L2_PROTECTION_FAULT_CNTL__PDE2_PROTECTION_FAULT_ENABLE_DEFAULT | \
+	 GCVM_L2_PROTECTION_FAULT_CNTL__TRANSLATE_FURTHER_PROTECTION_FAULT_ENABLE_DEFAULT | \
+	 GCVM_L2_PROTECTION_FAULT_CNTL__NACK_PROTECTION_FAULT_ENABLE_DEFAULT | \
+	 GCVM_L2_PROTECTION_FAULT_CNTL__DUMMY_PAGE_PROTECTION_FAULT_ENABLE_DEFAULT | \
+	 GCVM_L2_PROTECTION_FAULT_CNTL__VALID_PROTECTION_FAULT_ENABLE_DEFAULT | \
+	 GCVM_L2_PROTECTION_FAULT_CNTL__READ_PROTECTION_FAULT_ENABLE_DEFAULT | \
+	 GCVM_L2_PROTECTION_FAULT_CNTL__WRITE_PROTECTION_FAULT_ENABLE_DEFAULT | \
+	 GCVM_L2_PROTECTION_FAULT_CNTL__EXECUTE_PROTECTION_FAULT_ENABLE_DEFAULT)
+
+static const u32 gart_bytes[AQL_GART_BUFFERS] = {
+	[AQL_GART_IH_RING] = AQL_IH_RING_BYTES,
+	[AQL_GART_SDMA_RING] = AQL_SDMA_RING_BYTES,
+	[AQL_GART_WRITEBACK] = AQL_HW_PAGE_SIZE,
+};
+
+int aql_gmc_init(struct aql_hw *hw)
+{
+	struct aql_gmc *gmc = &hw->gmc;
+	u64 address = GART_BASE;
+
+	mutex_init(&gmc->tlb_lock);
+	mutex_init(&gmc->window_lock);
+
+	for (int i = 0; i < AQL_GART_BUFFERS; i++) {
+		struct aql_gart_buffer *buffer = &gmc->gart[i];
+
+		buffer->cpu = dmam_alloc_coherent(hw->dev, gart_bytes[i], &buffer->dma, GFP_KERNEL);
+		if (!buffer->cpu)
+			return -ENOMEM;
+		buffer->gpu = address;
+		address += gart_bytes[i];
+	}
+	gmc->writeback = gmc->gart[AQL_GART_WRITEBACK].cpu;
+
+	if (!dmam_alloc_coherent(hw->dev, PAGE_SIZE, &gmc->dummy_page, GFP_KERNEL))
+		return -ENOMEM;
+	return 0;
+}
+
+static void write_kernel_tables(struct aql_hw *hw)
+{
+	const u64 flags = GPU_PTE_VALID | GPU_PTE_SYSTEM | GPU_PTE_SNOOPED | GPU_PTE_EXECUTABLE |
+			  GPU_PTE_READABLE | GPU_PTE_WRITEABLE |
+			  FIELD_PREP(GPU_PTE_MTYPE, MTYPE_UC);
+	u64 __iomem *entry = hw->info.vram + AQL_VRAM_GART;
+
+	memset_io(hw->info.vram + AQL_VRAM_EMPTY_ROOT, 0, AQL_HW_PAGE_SIZE);
+	memset_io(entry, 0, AQL_HW_PAGE_SIZE);
+
+	for (int i = 0; i < AQL_GART_BUFFERS; i++)
+		for (u32 offset = 0; offset < gart_bytes[i]; offset += AQL_HW_PAGE_SIZE)
+			writeq((hw->gmc.gart[i].dma + offset) | flags, entry++);
+}
+
+/* Every 64-bit setting of a hub has its high half in the next register. */
+static void write_pair(struct aql_hw *hw, u32 low, u64 value)
+{
+	aql_reg_write64(hw, low, low + 1, value);
+}
+
+static void set_up_apertures(struct aql_hw *hw, enum hub hub)
+{
+	u64 vram_last = hw->gmc.vram_base + hw->vram_bytes - 1;
+
+	/* An aperture is off when it starts above its end. */
+	aql_reg_write(hw, HUB_REG(hub, MC_VM_AGP_BASE), 0);
+	aql_reg_write(hw, HUB_REG(hub, MC_VM_AGP_BOT), GPU_ADDRESS >> FB_LOCATION_SHIFT);
+	aql_reg_write(hw, HUB_REG(hub, MC_VM_AGP_TOP), 0);
+	write_pair(hw, HUB_REG(hub, VM_L2_CONTEXT1_IDENTITY_APERTURE_LOW_ADDR_LO32), LAST_PAGE);
+	write_pair(hw, HUB_REG(hub, VM_L2_CONTEXT1_IDENTITY_APERTURE_HIGH_ADDR_LO32), 0);
+	write_pair(hw, HUB_REG(hub, VM_L2_CONTEXT_IDENTITY_PHYSICAL_OFFSET_LO32), 0);
+
+	aql_reg_write(hw, HUB_REG(hub, MC_VM_SYSTEM_APERTURE_LOW_ADDR),
+		      hw->gmc.vram_base >> SYSTEM_APERTURE_SHIFT);
+	aql_reg_write(hw, HUB_REG(hub, MC_VM_SYSTEM_APERTURE_HIGH_ADDR),
+		      vram_last >> SYSTEM_APERTURE_SHIFT);
+	write_pair(hw, HUB_REG(hub, MC_VM_SYSTEM_APERTURE_DEFAULT_ADDR_LSB),
+		   (hw->info.vram_pte_base + AQL_VRAM_DEFAULT_PAGE) >> GPU_PAGE_SHIFT);
+}
+
+static void set_up_faults(struct aql_hw *hw, enum hub hub)
+{
+	write_pair(hw, HUB_REG(hub, VM_L2_PROTECTION_FAULT_DEFAULT_ADDR_LO32),
+		   hw->gmc.dummy_page >> GPU_PAGE_SHIFT);
+	aql_reg_update(hw, HUB_REG(hub, VM_L2_PROTECTION_FAULT_CNTL2), 0,
+		       GCVM_L2_PROTECTION_FAULT_CNTL2__ACTIVE_PAGE_MIGRATION_PTE_READ_RETRY);
+	aql_reg_update(hw, HUB_REG(hub, VM_L2_PROTECTION_FAULT_CNTL),
+		       GCVM_L2_PROTECTION_FAULT_CNTL__CRASH_ON_NO_RETRY_FAULT |
+		       GCVM_L2_PROTECTION_FAULT_CNTL__CRASH_ON_RETRY_FAULT, L2_FAULT_HANDLING);
+}
+
+static void set_up_caches(struct aql_hw *hw, enum hub hub)
+{
+	u32 cntl3 = hub == GFXHUB ? GFXHUB_L2_CNTL3_DEFAULT : MMHUB_L2_CNTL3_DEFAULT;
+
+	aql_reg_update(hw, HUB_REG(hub, MC_VM_MX_L1_TLB_CNTL),
+		       GCMC_VM_MX_L1_TLB_CNTL__SYSTEM_APERTURE_UNMAPPED_ACCESS |
+		       GCMC_VM_MX_L1_TLB_CNTL__ECO_BITS | GCMC_VM_MX_L1_TLB_CNTL__MTYPE,
+		       GCMC_VM_MX_L1_TLB_CNTL__ENABLE_L1_TLB |
+		       GCMC_VM_MX_L1_TLB_CNTL__ENABLE_ADVANCED_DRIVER_MODEL |
+		       FIELD_PREP(GCMC_VM_MX_L1_TLB_CNTL__SYSTEM_ACCESS_MODE, 3) |
+		       FIELD_PREP(GCMC_VM_MX_L1_TLB_CNTL__MTYPE, MTYPE_UC));
+
+	aql_reg_update(hw, HUB_REG(hub, VM_L2_CNTL),
+		       GCVM_L2_CNTL__ENABLE_L2_FRAGMENT_PROCESSING |
+		       GCVM_L2_CNTL__L2_PDE0_CACHE_TAG_GENERATION_MODE |
+		       GCVM_L2_CNTL__PDE_FAULT_CLASSIFICATION |
+		       GCVM_L2_CNTL__CONTEXT1_IDENTITY_ACCESS_MODE |
+		       GCVM_L2_CNTL__IDENTITY_MODE_FRAGMENT_SIZE,
+		       GCVM_L2_CNTL__ENABLE_L2_CACHE |
+		       GCVM_L2_CNTL__ENABLE_DEFAULT_PAGE_OUT_TO_SYSTEM_MEMORY |
+		       FIELD_PREP(GCVM_L2_CNTL__CONTEXT1_IDENTITY_ACCESS_MODE, 1));
+	aql_reg_update(hw, HUB_REG(hub, VM_L2_CNTL2), 0,
+		       GCVM_L2_CNTL2__INVALIDATE_ALL_L1_TLBS | GCVM_L2_CNTL2__INVALIDATE_L2_CACHE);
+
+	cntl3 = u32_replace_bits(cntl3, 9, GCVM_L2_CNTL3__BANK_SELECT);
+	cntl3 = u32_replace_bits(cntl3, 6, GCVM_L2_CNTL3__L2_CACHE_BIGK_FRAGMENT_SIZE);
+	aql_reg_write(hw, HUB_REG(hub, VM_L2_CNTL3), cntl3);
+	aql_reg_write(hw, HUB_REG(hub, VM_L2_CNTL4),
+		      FIELD_PREP(GCVM_L2_CNTL4__L2_CACHE_4K_PARTITION_COUNT, 1));
+	aql_reg_write(hw, HUB_REG(hub, VM_L2_CNTL5), L2_CNTL5_DEFAULT);
+
+	for (int engine = 0; engine < INVALIDATION_ENGINES; engine++)
+		write_pair(hw, HUB_REG(hub, VM_INVALIDATE_ENG0_ADDR_RANGE_LO32) + 2 * engine,
+			   GENMASK_ULL(36, 0));
+}
+
+static void enable_context(struct aql_hw *hw, enum hub hub, u32 vmid, u64 root, u32 levels,
+			   u64 first_page, u64 last_page)
+{
+	write_pair(hw, HUB_REG(hub, VM_CONTEXT0_PAGE_TABLE_BASE_ADDR_LO32) + 2 * vmid,
+		   root | GPU_PTE_VALID);
+	write_pair(hw, HUB_REG(hub, VM_CONTEXT0_PAGE_TABLE_START_ADDR_LO32) + 2 * vmid, first_page);
+	write_pair(hw, HUB_REG(hub, VM_CONTEXT0_PAGE_TABLE_END_ADDR_LO32) + 2 * vmid, last_page);
+	aql_reg_update(hw, HUB_REG(hub, VM_CONTEXT0_CNTL) + vmid,
+		       GCVM_CONTEXT0_CNTL__PAGE_TABLE_DEPTH |
+		       GCVM_CONTEXT0_CNTL__PAGE_TABLE_BLOCK_SIZE |
+		       GCVM_CONTEXT0_CNTL__RETRY_PERMISSION_OR_INVALID_PAGE_FAULT,
+		       GCVM_CONTEXT0_CNTL__ENABLE_CONTEXT | CONTEXT_FAULT_HANDLING |
+		       FIELD_PREP(GCVM_CONTEXT0_CNTL__PAGE_TABLE_DEPTH, levels - 1));
+}
+
+static void set_up_hub(struct aql_hw *hw, enum hub hub)
+{
+	const u64 gart_page = GART_BASE >> GPU_PAGE_SHIFT;
+
+	set_up_apertures(hw, hub);
+	set_up_faults(hw, hub);
+	set_up_caches(hw, hub);
+	enable_context(hw, hub, 0, hw->info.vram_pte_base + AQL_VRAM_GART, 1, gart_page,
+		       gart_page + GPU_TABLE_ENTRIES - 1);
+}
+
+static u32 invalidation_request(u32 vmid, u32 type)
+{
+	return FIELD_PREP(GCVM_INVALIDATE_ENG17_REQ__PER_VMID_INVALIDATE_REQ, BIT(vmid)) |
+	       FIELD_PREP(GCVM_INVALIDATE_ENG17_REQ__FLUSH_TYPE, type) |
+	       GCVM_INVALIDATE_ENG17_REQ__INVALIDATE_L2_PTES |
+	       GCVM_INVALIDATE_ENG17_REQ__INVALIDATE_L2_PDE0 |
+	       GCVM_INVALIDATE_ENG17_REQ__INVALIDATE_L2_PDE1 |
+	       GCVM_INVALIDATE_ENG17_REQ__INVALIDATE_L2_PDE2 |
+	       GCVM_INVALIDATE_ENG17_REQ__INVALIDATE_L1_PTES;
+}
+
+static int flush_mmhub(struct aql_hw *hw)
+{
+	int err;
+
+	aql_gmc_flush_hdp(hw);
+
+	/* Reading 1 takes the semaphore, which keeps the hub powered during the request. */
+	err = aql_reg_wait(hw, MMVM_INVALIDATE_ENG17_SEM, MMVM_INVALIDATE_ENG17_SEM__SEMAPHORE,
+			   MMVM_INVALIDATE_ENG17_SEM__SEMAPHORE, AQL_TIMEOUT_MS);
+	if (err)
+		return err;
+
+	aql_reg_write(hw, MMVM_INVALIDATE_ENG17_REQ, invalidation_request(0, FLUSH_LEGACY));
+	err = aql_reg_wait(hw, MMVM_INVALIDATE_ENG17_ACK, BIT(0), BIT(0), AQL_TIMEOUT_MS);
+	aql_reg_write(hw, MMVM_INVALIDATE_ENG17_SEM, 0);
+
+	aql_reg_update(hw, MMVM_L2_BANK_SELECT_RESERVED_CID2, 0,
+		       MMVM_L2_BANK_SELECT_RESERVED_CID2__RESERVED_CACHE_PRIVATE_INVALIDATION);
+	aql_reg_read(hw, MMVM_L2_BANK_SELECT_RESERVED_CID2);
+	return err;
+}
+
+int aql_gmc_flush_tlb(struct aql_hw *hw, u32 vmid)
+{
+	guard(mutex)(&hw->gmc.tlb_lock);
+
+	aql_nbio_post_hdp_flush(hw);
+	aql_reg_write(hw, GCVM_INVALIDATE_ENG17_REQ, invalidation_request(vmid, FLUSH_HEAVYWEIGHT));
+	return aql_reg_wait(hw, GCVM_INVALIDATE_ENG17_ACK, BIT(vmid), BIT(vmid), AQL_TIMEOUT_MS);
+}
+
+int aql_gmc_start_mmhub(struct aql_hw *hw)
+{
+	u32 base = aql_reg_read(hw, MMMC_VM_FB_LOCATION_BASE);
+	u32 offset = aql_reg_read(hw, MMMC_VM_FB_OFFSET);
+
+	if (base == AQL_REG_DEAD || offset == AQL_REG_DEAD)
+		return aql_hw_fail(hw, -ENODEV,
+				   "MMMC_VM_FB_OFFSET: expected an address, read all ones\n");
+
+	hw->gmc.vram_base = (u64)FIELD_GET(MMMC_VM_FB_LOCATION_BASE__FB_BASE, base) <<
+			    FB_LOCATION_SHIFT;
+	hw->info.vram_pte_base = (u64)offset << FB_LOCATION_SHIFT;
+
+	write_kernel_tables(hw);
+	set_up_hub(hw, MMHUB);
+	return flush_mmhub(hw);
+}
+
+static struct aql_vmid_config unbound_config(const struct aql_hw *hw)
+{
+	return (struct aql_vmid_config){ .root = hw->info.vram_pte_base + AQL_VRAM_EMPTY_ROOT };
+}
+
+int aql_gmc_start_gfxhub(struct aql_hw *hw)
+{
+	set_up_hub(hw, GFXHUB);
+	hw->gmc.fault_cntl = aql_reg_read(hw, GCVM_L2_PROTECTION_FAULT_CNTL);
+
+	for (u32 vmid = 1; vmid < AQL_HW_VMIDS; vmid++) {
+		hw->gmc.vmids[vmid] = unbound_config(hw);
+		enable_context(hw, GFXHUB, vmid, hw->gmc.vmids[vmid].root, GPU_TABLE_LEVELS, 0,
+			       LAST_PAGE);
+	}
+	return aql_gmc_flush_tlb(hw, 0);
+}
+
+static int switch_root(struct aql_hw *hw, u32 vmid, u64 root)
+{
+	struct aql_vmid_config *state = &hw->gmc.vmids[vmid];
+
+	aql_reg_write(hw, GCVM_CONTEXT0_PAGE_TABLE_BASE_ADDR_LO32 + 2 * vmid,
+		      lower_32_bits(root) | GPU_PTE_VALID);
+	if (upper_32_bits(root) != upper_32_bits(state->root))
+		aql_reg_write(hw, GCVM_CONTEXT0_PAGE_TABLE_BASE_ADDR_HI32 + 2 * vmid,
+			      upper_32_bits(root));
+	state->root = root;
+
+	return aql_gmc_flush_tlb(hw, vmid);
+}
+
+int aql_gmc_bind_vmid(struct aql_hw *hw, u32 vmid, const struct aql_vmid_config *config)
+{
+	struct aql_vmid_config *state = &hw->gmc.vmids[vmid];
+
+	/* What the last owner left in the ring must not be taken for the new one's. */
+	if (aql_options.irq_by_vmid)
+		aql_hw_poll_events(hw);
+
+	if (state->pasid != config->pasid) {
+		WRITE_ONCE(state->pasid, config->pasid);
+		aql_reg_write(hw, IH_VMID_0_LUT + vmid,
+			      FIELD_PREP(IH_VMID_0_LUT__PASID, config->pasid));
+	}
+
+	if (state->trap_handler != config->trap_handler ||
+	    state->trap_memory != config->trap_memory) {
+		state->trap_handler = config->trap_handler;
+		state->trap_memory = config->trap_memory;
+		aql_gfx_set_trap_handler(hw, vmid, config->trap_handler, config->trap_memory);
+	}
+
+	return switch_root(hw, vmid, config->root);
+}
+
+int aql_gmc_unbind_vmid(struct aql_hw *hw, u32 vmid)
+{
+	return switch_root(hw, vmid, unbound_config(hw).root);
+}
+
+/* The hub latches only the first fault since this was last called. */
+void aql_gmc_clear_fault(struct aql_hw *hw)
+{
+	aql_reg_write(hw, GCVM_L2_PROTECTION_FAULT_CNTL, hw->gmc.fault_cntl |
+		      GCVM_L2_PROTECTION_FAULT_CNTL__CLEAR_PROTECTION_FAULT_STATUS_ADDR);
+}
+
+bool aql_gmc_take_fault(struct aql_hw *hw, struct aql_hw_event *event)
+{
+	u32 status, vmid, denied;
+	u64 page;
+
+	/* The first read can be stale (gmc_v11_0.c). */
+	aql_reg_read(hw, GCVM_L2_PROTECTION_FAULT_STATUS);
+	status = aql_reg_read(hw, GCVM_L2_PROTECTION_FAULT_STATUS);
+	if (!status || status == AQL_REG_DEAD)
+		return false;
+
+	page = aql_reg_read(hw, GCVM_L2_PROTECTION_FAULT_ADDR_LO32) |
+	       (u64)aql_reg_read(hw, GCVM_L2_PROTECTION_FAULT_ADDR_HI32) << 32;
+	aql_gmc_clear_fault(hw);
+
+	vmid = FIELD_GET(GCVM_L2_PROTECTION_FAULT_STATUS__VMID, status);
+	denied = FIELD_GET(GCVM_L2_PROTECTION_FAULT_STATUS__PERMISSION_FAULTS, status);
+	*event = (struct aql_hw_event){
+		.type = AQL_HW_EVENT_PAGE_FAULT,
+		.pasid = READ_ONCE(hw->gmc.vmids[vmid].pasid),
+		.address = aql_page_to_address(page),
+		.read = !(status & GCVM_L2_PROTECTION_FAULT_STATUS__RW),
+		.write = status & GCVM_L2_PROTECTION_FAULT_STATUS__RW,
+		.execute = denied & PERMISSION_EXECUTE,
+	};
+	return vmid;
+}
+
+void aql_gmc_read_vram(struct aql_hw *hw, u64 offset, void *buffer, size_t size)
+{
+	u64 visible = hw->info.vram_visible_end;
+
+	if (offset <= visible && size <= visible - offset) {
+		memcpy_fromio(buffer, hw->info.vram + offset, size);
+		return;
+	}
+
+	guard(mutex)(&hw->gmc.window_lock);
+
+	for (size_t done = 0; done < size; done += 4, offset += 4) {
+		aql_reg_write(hw, MM_INDEX, lower_32_bits(offset) | MM_INDEX_VRAM);
+		if (!done || IS_ALIGNED(offset, BIT_ULL(MM_INDEX_SHIFT)))
+			aql_reg_write(hw, MM_INDEX_HI, offset >> MM_INDEX_SHIFT);
+		put_unaligned_le32(aql_reg_read(hw, MM_DATA), buffer + done);
+		cond_resched();
+	}
+}

@@ -1,0 +1,336 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * An image (MQD) holds a queue's shader state, which the command processor
+ * fetches by itself, and a copy of the HQD's registers, which the driver loads.
+ * A drain writes both back. Values follow kfd_mqd_manager_v11.c and the load
+ * follows amdgpu_amdkfd_gfx_v11.c.
+ */
+
+#include <linux/cleanup.h>
+#include <linux/io.h>
+#include <linux/log2.h>
+
+#include <drm/drm_print.h>
+
+#include "aql_card.h"
+#include "aql_hqd.h"
+#include "aql_mmio.h"
+#include "aql_options.h"
+#include "aql_pte.h"
+#include "regs/aql_hqd_regs.h"
+
+/* Dwords of struct v11_compute_mqd. */
+#define MQD_HEADER		0x00
+#define MQD_PIPELINESTAT_ENABLE	0x0b
+#define MQD_REGISTERS		0x80
+
+static const u8 mqd_cu_masks[AQL_MAX_ENGINES] = { 0x17, 0x18, 0x1a, 0x1b, 0x2c, 0x2d, 0x2e, 0x2f };
+
+#define MQD_HEADER_VALUE	0xc0310800
+#define PRELOAD_DWORDS		0x55
+#define WPTR_COUNTS_PACKETS	2
+#define TOP_QUEUE_PRIORITY	0xf
+
+/* Bits of CP_HQD_HQ_STATUS0 that belong to the firmware. */
+#define STATUS0_DISPATCH_POINTER BIT(14)
+#define STATUS0_PCIE_ATOMICS	BIT(29)
+
+#define DEQUEUE_DRAIN		1
+#define DEQUEUE_RESET_WAVES	2
+
+#define SAFE_MODE_ENTER		1
+
+/* A register's place in the image's copy. */
+#define AT(reg)			((reg) - CP_MQD_BASE_ADDR)
+
+static_assert(AT(CP_HQD_PQ_WPTR_HI) + 1 == AQL_HQD_REGISTERS);
+
+/*
+ * Addresses and settings that only the host changes; a load skips them when the
+ * HQD has the value already. VMID and privilege bits are always written, since
+ * isolation must not rest on that.
+ */
+#define HOST_REGISTERS \
+	(GENMASK_ULL(AT(CP_MQD_BASE_ADDR_HI), AT(CP_MQD_BASE_ADDR)) | \
+	 GENMASK_ULL(AT(CP_HQD_QUEUE_PRIORITY), AT(CP_HQD_PIPE_PRIORITY)) | \
+	 GENMASK_ULL(AT(CP_HQD_PQ_BASE_HI), AT(CP_HQD_PQ_BASE)) | \
+	 GENMASK_ULL(AT(CP_HQD_PQ_WPTR_POLL_ADDR_HI), AT(CP_HQD_PQ_RPTR_REPORT_ADDR)) | \
+	 GENMASK_ULL(AT(CP_HQD_EOP_BASE_ADDR_HI), AT(CP_HQD_EOP_BASE_ADDR)) | \
+	 GENMASK_ULL(AT(CP_HQD_CTX_SAVE_SIZE), AT(CP_HQD_CTX_SAVE_BASE_ADDR_LO)))
+
+/* The dword after the doorbell's control is not a register. */
+#define NO_REGISTER		AT(CP_HQD_PQ_DOORBELL_CONTROL + 1)
+
+static u32 __iomem *image_of(struct aql_hw *hw, u64 mqd)
+{
+	return hw->info.vram + mqd;
+}
+
+static void set_address(u32 __iomem *low, u64 address, unsigned int shift)
+{
+	address = (address & GPU_ADDRESS) >> shift;
+	writel_relaxed(lower_32_bits(address), low);
+	writel_relaxed(upper_32_bits(address), low + 1);
+}
+
+void aql_mqd_init(struct aql_hw *hw, const struct aql_hqd_config *config)
+{
+	u32 __iomem *image = image_of(hw, config->mqd), *regs = image + MQD_REGISTERS;
+	bool atomics = hw->info.pcie_atomics || aql_options.tinygrad_mqd;
+
+	memset_io(image, 0, AQL_MQD_BYTES);
+	writel(MQD_HEADER_VALUE, image + MQD_HEADER);
+	writel(1, image + MQD_PIPELINESTAT_ENABLE);
+
+	set_address(regs + AT(CP_MQD_BASE_ADDR), hw->gmc.vram_base + config->mqd, 0);
+	set_address(regs + AT(CP_HQD_PQ_BASE), config->ring, 8);
+	set_address(regs + AT(CP_HQD_PQ_RPTR_REPORT_ADDR), config->read_index, 0);
+	set_address(regs + AT(CP_HQD_PQ_WPTR_POLL_ADDR), config->write_index, 0);
+	set_address(regs + AT(CP_HQD_EOP_BASE_ADDR), config->eop, 8);
+
+	/* PRIV_STATE and KMD_QUEUE stay clear here, which keeps a client's PM4 from registers. */
+	writel(FIELD_PREP(CP_HQD_PQ_CONTROL__QUEUE_SIZE, ilog2(config->ring_bytes / 4) - 1) |
+	       FIELD_PREP(CP_HQD_PQ_CONTROL__RPTR_BLOCK_SIZE, 5) |
+	       FIELD_PREP(CP_HQD_PQ_CONTROL__SLOT_BASED_WPTR, WPTR_COUNTS_PACKETS) |
+	       CP_HQD_PQ_CONTROL__QUEUE_FULL_EN | CP_HQD_PQ_CONTROL__NO_UPDATE_RPTR |
+	       (aql_options.tinygrad_mqd ? 0 : CP_HQD_PQ_CONTROL__UNORD_DISPATCH),
+	       regs + AT(CP_HQD_PQ_CONTROL));
+	/* This bit of the same name is about access to the image, and every queue has it. */
+	writel(CP_MQD_CONTROL__PRIV_STATE, regs + AT(CP_MQD_CONTROL));
+
+	writel(CP_HQD_PERSISTENT_STATE__PRELOAD_REQ |
+	       FIELD_PREP(CP_HQD_PERSISTENT_STATE__PRELOAD_SIZE, PRELOAD_DWORDS),
+	       regs + AT(CP_HQD_PERSISTENT_STATE));
+	writel(CP_HQD_QUANTUM__QUANTUM_EN | CP_HQD_QUANTUM__QUANTUM_SCALE |
+	       FIELD_PREP(CP_HQD_QUANTUM__QUANTUM_DURATION, 1), regs + AT(CP_HQD_QUANTUM));
+	writel(FIELD_PREP(CP_HQD_IB_CONTROL__MIN_IB_AVAIL_SIZE, 3), regs + AT(CP_HQD_IB_CONTROL));
+	writel(STATUS0_DISPATCH_POINTER | (atomics ? STATUS0_PCIE_ATOMICS : 0),
+	       regs + AT(CP_HQD_HQ_STATUS0));
+	writel(FIELD_PREP(CP_HQD_EOP_CONTROL__EOP_SIZE, ilog2(AQL_EOP_BYTES / 4) - 1),
+	       regs + AT(CP_HQD_EOP_CONTROL));
+	writel(FIELD_PREP(CP_HQD_AQL_CONTROL__CONTROL0, 1), regs + AT(CP_HQD_AQL_CONTROL));
+}
+
+/* Deals the caller's pairs of CUs out over engines first, then arrays, as amdkfd does. */
+static void write_cu_masks(struct aql_hw *hw, u32 __iomem *image, const u32 *cu_mask)
+{
+	u32 masks[AQL_MAX_ENGINES] = {}, next = 0;
+	bool all = true;
+
+	for (u32 cu = 0; cu < AQL_MAX_ARRAY_CUS; cu += 2) {
+		for (u32 array = 0; array < AQL_MAX_ARRAYS; array++) {
+			for (u32 engine = 0; engine < AQL_MAX_ENGINES; engine++) {
+				if (cu >= hw->gfx.array_cus[engine][array])
+					continue;
+
+				if (cu_mask[next / 32] >> next % 32 & 3)
+					masks[engine] |= 3U << (array * AQL_MAX_ARRAY_CUS + cu);
+				else
+					all = false;
+				next += 2;
+			}
+		}
+	}
+
+	for (u32 engine = 0; engine < AQL_MAX_ENGINES; engine++)
+		writel_relaxed(all ? U32_MAX : masks[engine], image + mqd_cu_masks[engine]);
+}
+
+/*
+ * The saved write pointer may be ahead of what was read, and doorbells were lost
+ * while the queue was away. So the HQD starts empty, at the read pointer, and
+ * polls the write index once. The read pointer is only an offset in the ring.
+ */
+static void rewind_wptr(u32 *regs)
+{
+	u64 wptr = (u64)regs[AT(CP_HQD_PQ_WPTR_HI)] << 32 | regs[AT(CP_HQD_PQ_WPTR_LO)];
+	u64 dwords = 2ULL << FIELD_GET(CP_HQD_PQ_CONTROL__QUEUE_SIZE, regs[AT(CP_HQD_PQ_CONTROL)]);
+
+	wptr -= (wptr - regs[AT(CP_HQD_PQ_RPTR)]) & (dwords - 1);
+	regs[AT(CP_HQD_PQ_WPTR_LO)] = lower_32_bits(wptr);
+	regs[AT(CP_HQD_PQ_WPTR_HI)] = upper_32_bits(wptr);
+}
+
+static void prepare_image(struct aql_hw *hw, u32 vmid, const struct aql_hqd_config *config,
+			  u32 *regs)
+{
+	u32 __iomem *image = image_of(hw, config->mqd);
+	bool tinygrad = aql_options.tinygrad_mqd;
+
+	for (int i = 0; i < AQL_HQD_REGISTERS; i++)
+		regs[i] = readl_relaxed(image + MQD_REGISTERS + i);
+
+	regs[AT(CP_HQD_VMID)] = vmid;
+	regs[AT(CP_HQD_PIPE_PRIORITY)] = tinygrad ? AQL_HQD_PRIORITY_HIGH : config->priority;
+	regs[AT(CP_HQD_QUEUE_PRIORITY)] = tinygrad ? TOP_QUEUE_PRIORITY : 0;
+	regs[AT(CP_HQD_PQ_DOORBELL_CONTROL)] =
+		FIELD_PREP(CP_HQD_PQ_DOORBELL_CONTROL__DOORBELL_OFFSET, config->doorbell / 4) |
+		(tinygrad ? 0 : CP_HQD_PQ_DOORBELL_CONTROL__DOORBELL_BIF_DROP);
+	regs[AT(CP_HQD_DEQUEUE_REQUEST)] = 0;
+	/* Finding this cleared after a drain proves that the image was written back. */
+	regs[AT(CP_HQD_ACTIVE)] = CP_HQD_ACTIVE__ACTIVE;
+	rewind_wptr(regs);
+
+	for (int i = 0; i < AQL_HQD_REGISTERS; i++)
+		writel_relaxed(regs[i], image + MQD_REGISTERS + i);
+	write_cu_masks(hw, image, config->cu_mask);
+}
+
+int aql_hqd_load(struct aql_hw *hw, u32 hqd, u32 vmid, const struct aql_hqd_config *config)
+{
+	const u64 later = BIT_ULL(AT(CP_HQD_ACTIVE)) | BIT_ULL(AT(CP_HQD_EOP_RPTR));
+	struct aql_hqd *state = &hw->gfx.hqds[hqd];
+	u32 regs[AQL_HQD_REGISTERS], number;
+	u64 kept;
+
+	prepare_image(hw, vmid, config, regs);
+	/* Reading the image was a trip to the card, so it tells whether that is still there. */
+	if (regs[AT(CP_HQD_PQ_CONTROL)] == AQL_REG_DEAD)
+		return -ENODEV;
+
+	guard(mutex)(&hw->gfx.lock);
+
+	aql_nbio_post_hdp_flush(hw);
+	number = aql_gfx_select_hqd(hw, hqd);
+	kept = state->known && !aql_options.full_hqd_load ? HOST_REGISTERS : 0;
+
+	/* This turns the last queue's doorbell off before it reaches the write pointer. */
+	for (int i = 0; i < AQL_HQD_REGISTERS; i++) {
+		if (i == NO_REGISTER || later & BIT_ULL(i))
+			continue;
+		if (!(kept & BIT_ULL(i)) || state->written[i] != regs[i])
+			aql_reg_write(hw, CP_MQD_BASE_ADDR + i, regs[i]);
+	}
+
+	aql_reg_write(hw, CP_HQD_PQ_DOORBELL_CONTROL, regs[AT(CP_HQD_PQ_DOORBELL_CONTROL)] |
+		      CP_HQD_PQ_DOORBELL_CONTROL__DOORBELL_EN);
+	aql_reg_write(hw, CP_PQ_WPTR_POLL_CNTL1, BIT(number));
+	aql_reg_write(hw, CP_HQD_EOP_RPTR,
+		      regs[AT(CP_HQD_EOP_RPTR)] | CP_HQD_EOP_RPTR__INIT_FETCHER);
+	aql_reg_write(hw, CP_HQD_ACTIVE, CP_HQD_ACTIVE__ACTIVE);
+
+	memcpy(state->written, regs, sizeof(regs));
+	state->mqd = config->mqd;
+	state->known = true;
+	state->active = true;
+	return 0;
+}
+
+void aql_hqd_request_drain(struct aql_hw *hw, u32 hqd)
+{
+	guard(mutex)(&hw->gfx.lock);
+
+	aql_gfx_select_hqd(hw, hqd);
+	aql_reg_write(hw, CP_HQD_DEQUEUE_REQUEST, DEQUEUE_DRAIN);
+}
+
+int aql_hqd_poll_drained(struct aql_hw *hw, u32 hqd)
+{
+	struct aql_hqd *state = &hw->gfx.hqds[hqd];
+	u32 __iomem *saved;
+	u32 active;
+
+	guard(mutex)(&hw->gfx.lock);
+
+	if (!state->active)
+		return 0;
+
+	aql_gfx_select_hqd(hw, hqd);
+	active = aql_reg_read(hw, CP_HQD_ACTIVE);
+	if (active == AQL_REG_DEAD)
+		return -ENODEV;
+	if (active & CP_HQD_ACTIVE__ACTIVE)
+		return -EBUSY;
+	state->active = false;
+
+	/* If the firmware has not saved the queue's position, the registers still have it. */
+	saved = image_of(hw, state->mqd) + MQD_REGISTERS;
+	if (readl(saved + AT(CP_HQD_ACTIVE)) & CP_HQD_ACTIVE__ACTIVE) {
+		for (int i = 0; i < AQL_HQD_REGISTERS; i++)
+			if (i != NO_REGISTER && !(HOST_REGISTERS & BIT_ULL(i)))
+				writel(aql_reg_read(hw, CP_MQD_BASE_ADDR + i), saved + i);
+	}
+	return 0;
+}
+
+static void request_wave_reset(struct aql_hw *hw, u32 hqd)
+{
+	aql_gfx_select_hqd(hw, hqd);
+	aql_reg_write(hw, CP_HQD_DEQUEUE_REQUEST, DEQUEUE_RESET_WAVES);
+	aql_reg_write(hw, SPI_COMPUTE_QUEUE_RESET, SPI_COMPUTE_QUEUE_RESET__RESET);
+	hw->gfx.hqds[hqd].known = false;
+}
+
+static int wait_until_free(struct aql_hw *hw, u32 hqd)
+{
+	int err;
+
+	aql_gfx_select_hqd(hw, hqd);
+	err = aql_reg_wait(hw, CP_HQD_ACTIVE, CP_HQD_ACTIVE__ACTIVE, 0, AQL_RESET_TIMEOUT_MS);
+	hw->gfx.hqds[hqd].active = err;
+	return err;
+}
+
+int aql_hqd_reset_waves(struct aql_hw *hw, u32 hqd)
+{
+	int err;
+
+	guard(mutex)(&hw->gfx.lock);
+
+	/* Safe mode keeps the RLC from gating clocks meanwhile (mes_v11_0.c). */
+	aql_reg_write(hw, RLC_SAFE_MODE,
+		      RLC_SAFE_MODE__CMD | FIELD_PREP(RLC_SAFE_MODE__MESSAGE, SAFE_MODE_ENTER));
+	err = aql_reg_wait(hw, RLC_SAFE_MODE, RLC_SAFE_MODE__CMD, 0, AQL_RESET_TIMEOUT_MS);
+	if (!err) {
+		request_wave_reset(hw, hqd);
+		err = wait_until_free(hw, hqd);
+	}
+	aql_reg_write(hw, RLC_SAFE_MODE, RLC_SAFE_MODE__CMD);
+	return err;
+}
+
+/* Before the MEC is reset or halted, which would leave waves running. Does not wait. */
+void aql_hqd_abandon_all(struct aql_hw *hw)
+{
+	lockdep_assert_held(&hw->gfx.lock);
+
+	for (u32 hqd = 0; hqd < hw->info.hqds; hqd++)
+		if (hw->gfx.hqds[hqd].active)
+			request_wave_reset(hw, hqd);
+	memset(hw->gfx.hqds, 0, sizeof(hw->gfx.hqds));
+}
+
+int aql_hqd_wait_all_free(struct aql_hw *hw)
+{
+	int err = 0;
+
+	for (u32 hqd = 0; !err && hqd < hw->info.hqds; hqd++)
+		err = wait_until_free(hw, hqd);
+	return err;
+}
+
+void aql_hqd_dump(struct aql_hw *hw, struct drm_printer *p)
+{
+	static const struct aql_named_reg regs[] = {
+		AQL_NAMED_REG(CP_HQD_ACTIVE),
+		AQL_NAMED_REG(CP_HQD_VMID),
+		AQL_NAMED_REG(CP_HQD_PQ_RPTR),
+		AQL_NAMED_REG(CP_HQD_PQ_WPTR_LO),
+		AQL_NAMED_REG(CP_HQD_PQ_CONTROL),
+		AQL_NAMED_REG(CP_HQD_PQ_DOORBELL_CONTROL),
+		AQL_NAMED_REG(CP_HQD_DEQUEUE_REQUEST),
+		AQL_NAMED_REG(CP_HQD_HQ_STATUS0),
+		AQL_NAMED_REG(CP_HQD_ERROR),
+	};
+
+	guard(mutex)(&hw->gfx.lock);
+
+	for (u32 hqd = 0; hqd < hw->info.hqds; hqd++) {
+		if (!hw->gfx.hqds[hqd].active)
+			continue;
+
+		drm_printf(p, "HQD %u:\n", hqd);
+		aql_gfx_select_hqd(hw, hqd);
+		aql_reg_dump(hw, p, regs, ARRAY_SIZE(regs));
+	}
+}

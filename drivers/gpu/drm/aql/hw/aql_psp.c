@@ -1,0 +1,279 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The security processor. Its bootloader takes the secure OS piece by piece;
+ * the secure OS then takes every other block's firmware over a ring, checks it
+ * and keeps it in a trusted memory region (TMR). Layouts and numbers are those
+ * of psp_gfx_if.h.
+ */
+
+#include <linux/delay.h>
+#include <linux/io.h>
+
+#include "aql_card.h"
+#include "aql_mmio.h"
+#include "aql_options.h"
+#include "regs/aql_mp_regs.h"
+
+#define MAILBOX_READY		BIT(31)
+#define MAILBOX_STATUS		GENMASK(15, 0)
+#define CREATE_KERNEL_RING	0x20000
+/* The mailbox cannot be trusted for this long after that command; psp_v13_0.c waits too. */
+#define CREATE_RING_MS		20
+
+#define RING_BYTES		SZ_4K
+#define COMMAND_BYTES		SZ_1K
+#define RESPONSE_STATUS		864
+#define RESPONSE_TMR_SIZE	880
+
+#define TMR_HAS_PHYSICAL	BIT(1)
+#define TMR_MAX_BYTES		SZ_64M
+/* The card's own firmware keeps its data at the end of VRAM. */
+#define FIRMWARE_VRAM_BYTES	SZ_64M
+
+#define TYPE_SMU		18
+#define TYPE_REG_LIST		67
+
+enum command_id {
+	SETUP_TMR	= 0x05,
+	LOAD_IP_FW	= 0x06,
+	LOAD_TOC	= 0x20,
+	AUTOLOAD_RLC	= 0x21,
+};
+
+struct command {
+	__le32 unused0[2], id, unused1[4];
+	__le64 address;
+	__le32 size;
+	__le32 type;	/* of an image; flags of the TMR */
+	__le64 physical;
+} __packed;
+
+struct frame {
+	__le64 command;
+	__le32 unused0;
+	__le64 fence;
+	__le32 fence_value, unused1[10];
+} __packed;
+
+static const struct {
+	u32 command;
+	u8 image;
+} bootloader_steps[] = {
+	{ 0x00080000, AQL_IMAGE_KDB },
+	/* The command for the SPL table is given the key database, as in psp_v13_0.c. */
+	{ 0x10000000, AQL_IMAGE_KDB },
+	{ 0x00010000, AQL_IMAGE_SYS_DRV },
+	{ 0x000b0000, AQL_IMAGE_SOC_DRV },
+	{ 0x000d0000, AQL_IMAGE_INTF_DRV },
+	{ 0x000c0000, AQL_IMAGE_DBG_DRV },
+	{ 0x000e0000, AQL_IMAGE_RAS_DRV },
+	{ 0x00020000, AQL_IMAGE_SOS },
+};
+
+/* In amdgpu's order, each with the smallest set that has it. */
+static const struct {
+	u8 type, image, set;
+} engine_images[] = {
+	{ 71, AQL_IMAGE_SDMA_CONTEXT,	AQL_FIRMWARE_TINYGRAD },
+	{ 72, AQL_IMAGE_SDMA_CONTROL,	AQL_FIRMWARE_TINYGRAD },
+	{ 87, AQL_IMAGE_PFP,		AQL_FIRMWARE_AMDGPU },
+	{ 88, AQL_IMAGE_ME,		AQL_FIRMWARE_AMDGPU },
+	{ 89, AQL_IMAGE_MEC,		AQL_FIRMWARE_TINYGRAD },
+	{ 90, AQL_IMAGE_PFP_STACK,	AQL_FIRMWARE_AMDGPU },
+	{ 91, AQL_IMAGE_PFP_STACK,	AQL_FIRMWARE_AMDGPU },
+	{ 92, AQL_IMAGE_ME_STACK,	AQL_FIRMWARE_AMDGPU },
+	{ 93, AQL_IMAGE_ME_STACK,	AQL_FIRMWARE_AMDGPU },
+	{ 94, AQL_IMAGE_MEC_STACK,	AQL_FIRMWARE_TINYGRAD },
+	{ 95, AQL_IMAGE_MEC_STACK,	AQL_FIRMWARE_COMPUTE },
+	{ 96, AQL_IMAGE_MEC_STACK,	AQL_FIRMWARE_COMPUTE },
+	{ 97, AQL_IMAGE_MEC_STACK,	AQL_FIRMWARE_COMPUTE },
+	{ 33, AQL_IMAGE_MES,		AQL_FIRMWARE_AMDGPU },
+	{ 34, AQL_IMAGE_MES_STACK,	AQL_FIRMWARE_AMDGPU },
+	{ 81, AQL_IMAGE_MES_KIQ,	AQL_FIRMWARE_AMDGPU },
+	{ 82, AQL_IMAGE_MES_KIQ_STACK,	AQL_FIRMWARE_AMDGPU },
+	{ 68, AQL_IMAGE_IMU_IRAM,	AQL_FIRMWARE_TINYGRAD },
+	{ 69, AQL_IMAGE_IMU_DRAM,	AQL_FIRMWARE_TINYGRAD },
+	{ 20, AQL_IMAGE_RLC_GPM_LIST,	AQL_FIRMWARE_AMDGPU },
+	{ 21, AQL_IMAGE_RLC_SRM_LIST,	AQL_FIRMWARE_AMDGPU },
+	{ 26, AQL_IMAGE_RLC_IRAM,	AQL_FIRMWARE_TINYGRAD },
+	{ 48, AQL_IMAGE_RLC_DRAM,	AQL_FIRMWARE_TINYGRAD },
+	{ 25, AQL_IMAGE_RLC_P,		AQL_FIRMWARE_TINYGRAD },
+	{  7, AQL_IMAGE_RLC_V,		AQL_FIRMWARE_TINYGRAD },
+	{  8, AQL_IMAGE_RLC_G,		AQL_FIRMWARE_TINYGRAD },
+};
+
+/* Copies an image to where the PSP fetches it, and returns that address. */
+static u64 stage_image(struct aql_hw *hw, const struct aql_image *image)
+{
+	void __iomem *buffer = hw->info.vram + AQL_VRAM_PSP_IMAGE;
+
+	if (hw->psp.staged != image->data) {
+		memcpy_toio(buffer, image->data, image->size);
+		/* The bootloader is told no size, so zeros must follow. */
+		memset_io(buffer + image->size, 0,
+			  min_t(u32, SZ_4K, AQL_IMAGE_MAX_BYTES - image->size));
+		hw->psp.staged = image->data;
+	}
+	return hw->gmc.vram_base + AQL_VRAM_PSP_IMAGE;
+}
+
+bool aql_psp_running(struct aql_hw *hw)
+{
+	return aql_reg_read(hw, MP0_SMN_C2PMSG_81);
+}
+
+int aql_psp_wait_for_bootloader(struct aql_hw *hw)
+{
+	return aql_reg_wait(hw, MP0_SMN_C2PMSG_35, MAILBOX_READY | MAILBOX_STATUS, MAILBOX_READY,
+			    AQL_TIMEOUT_MS);
+}
+
+static int load_secure_os(struct aql_hw *hw)
+{
+	struct aql_poll poll;
+	int err;
+
+	for (int i = 0; i < ARRAY_SIZE(bootloader_steps); i++) {
+		const struct aql_image *image = &hw->firmware.images[bootloader_steps[i].image];
+
+		if (!image->size)
+			continue;
+
+		err = aql_psp_wait_for_bootloader(hw);
+		if (err)
+			return err;
+
+		aql_reg_write(hw, MP0_SMN_C2PMSG_36, stage_image(hw, image) >> 20);
+		aql_gmc_flush_hdp(hw);
+		aql_reg_write(hw, MP0_SMN_C2PMSG_35, bootloader_steps[i].command);
+	}
+
+	poll = aql_poll_start(AQL_TIMEOUT_MS);
+	do {
+		if (aql_psp_running(hw))
+			return 0;
+	} while (aql_poll_again(&poll));
+
+	return aql_hw_fail(hw, -ETIMEDOUT, "MP0_SMN_C2PMSG_81: expected a sign of life, read 0\n");
+}
+
+static int create_ring(struct aql_hw *hw)
+{
+	int err;
+
+	err = aql_reg_wait(hw, MP0_SMN_C2PMSG_64, MAILBOX_READY, MAILBOX_READY, AQL_TIMEOUT_MS);
+	if (err)
+		return err;
+
+	writel(0, hw->info.vram + AQL_VRAM_PSP_FENCE);
+	aql_reg_write64(hw, MP0_SMN_C2PMSG_69, MP0_SMN_C2PMSG_70,
+			hw->gmc.vram_base + AQL_VRAM_PSP_RING);
+	aql_reg_write(hw, MP0_SMN_C2PMSG_71, RING_BYTES);
+	aql_reg_write(hw, MP0_SMN_C2PMSG_64, CREATE_KERNEL_RING);
+	msleep(CREATE_RING_MS);
+
+	return aql_reg_wait(hw, MP0_SMN_C2PMSG_64, MAILBOX_READY | MAILBOX_STATUS, MAILBOX_READY,
+			    AQL_TIMEOUT_MS);
+}
+
+int aql_psp_start(struct aql_hw *hw)
+{
+	hw->psp = (struct aql_psp){};
+	return load_secure_os(hw) ?: create_ring(hw);
+}
+
+static int run_command(struct aql_hw *hw, enum command_id id, struct command *command)
+{
+	void __iomem *vram = hw->info.vram;
+	u32 slot = hw->psp.commands++ * sizeof(struct frame) % RING_BYTES;
+	struct frame frame = {
+		.command = cpu_to_le64(hw->gmc.vram_base + AQL_VRAM_PSP_COMMAND),
+		.fence = cpu_to_le64(hw->gmc.vram_base + AQL_VRAM_PSP_FENCE),
+		.fence_value = cpu_to_le32(hw->psp.commands),
+	};
+	struct aql_poll poll;
+	u32 fence, status;
+
+	command->id = cpu_to_le32(id);
+	memset_io(vram + AQL_VRAM_PSP_COMMAND, 0, COMMAND_BYTES);
+	memcpy_toio(vram + AQL_VRAM_PSP_COMMAND, command, sizeof(*command));
+	memcpy_toio(vram + AQL_VRAM_PSP_RING + slot, &frame, sizeof(frame));
+	aql_gmc_flush_hdp(hw);
+	aql_reg_write(hw, MP0_SMN_C2PMSG_67, (slot + sizeof(frame)) % RING_BYTES / 4);
+
+	poll = aql_poll_start(AQL_TIMEOUT_MS);
+	do {
+		fence = readl(vram + AQL_VRAM_PSP_FENCE);
+	} while (fence != hw->psp.commands && aql_poll_again(&poll));
+	if (fence != hw->psp.commands)
+		return aql_hw_fail(hw, -ETIMEDOUT,
+				   "PSP command 0x%x, type %u: expected fence %u, read %u\n",
+				   id, le32_to_cpu(command->type), hw->psp.commands, fence);
+
+	status = readl(vram + AQL_VRAM_PSP_COMMAND + RESPONSE_STATUS);
+	if (status)
+		return aql_hw_fail(hw, -EIO,
+				   "PSP command 0x%x, type %u: expected status 0, read 0x%08x\n",
+				   id, le32_to_cpu(command->type), status);
+	return 0;
+}
+
+static int send_image(struct aql_hw *hw, enum command_id id, enum aql_image_id image_id, u32 type)
+{
+	const struct aql_image *image = &hw->firmware.images[image_id];
+	struct command command = {
+		.address = cpu_to_le64(stage_image(hw, image)),
+		.size = cpu_to_le32(image->size),
+		.type = cpu_to_le32(type),
+	};
+
+	return run_command(hw, id, &command);
+}
+
+/* Puts the TMR at the end of what the driver may use, which a small BAR does not show. */
+static int set_up_tmr(struct aql_hw *hw, u32 size)
+{
+	u64 offset = round_down(hw->vram_bytes - FIRMWARE_VRAM_BYTES - size, SZ_2M);
+	struct command command = {
+		.address = cpu_to_le64(hw->gmc.vram_base + offset),
+		.size = cpu_to_le32(size),
+		.type = cpu_to_le32(TMR_HAS_PHYSICAL),
+		.physical = cpu_to_le64(hw->info.vram_pte_base + offset),
+	};
+
+	if (!size || size > TMR_MAX_BYTES)
+		return aql_hw_fail(hw, -EIO, "TMR size: expected at most 0x%x, read 0x%x\n",
+				   TMR_MAX_BYTES, size);
+
+	hw->info.vram_start = AQL_VRAM_CLIENTS;
+	hw->info.vram_end = offset;
+	hw->info.vram_visible_end = min(hw->info.vram_visible_end, offset);
+	return run_command(hw, SETUP_TMR, &command);
+}
+
+int aql_psp_load_firmware(struct aql_hw *hw)
+{
+	struct command autoload = {};
+	u32 tmr_size;
+	int err;
+
+	err = send_image(hw, LOAD_TOC, AQL_IMAGE_TOC, 0);
+	if (err)
+		return err;
+	tmr_size = readl(hw->info.vram + AQL_VRAM_PSP_COMMAND + RESPONSE_TMR_SIZE);
+
+	/* The SMU manages the memory's power states, so it must run before there is a TMR. */
+	err = send_image(hw, LOAD_IP_FW, AQL_IMAGE_SMU, TYPE_SMU) ?: set_up_tmr(hw, tmr_size);
+
+	for (int i = 0; !err && i < ARRAY_SIZE(engine_images); i++)
+		if (engine_images[i].set <= aql_options.firmware_set)
+			err = send_image(hw, LOAD_IP_FW, engine_images[i].image,
+					 engine_images[i].type);
+
+	err = err ?: run_command(hw, AUTOLOAD_RLC, &autoload);
+
+	if (!err && aql_options.firmware_set == AQL_FIRMWARE_AMDGPU &&
+	    hw->firmware.images[AQL_IMAGE_REG_LIST].size)
+		err = send_image(hw, LOAD_IP_FW, AQL_IMAGE_REG_LIST, TYPE_REG_LIST);
+	return err;
+}

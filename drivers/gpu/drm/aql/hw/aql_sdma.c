@@ -1,0 +1,256 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The copy engine, with one ring in VMID 0 that no client reaches. Its jobs take
+ * microseconds, so their callers watch a fence in memory and no interrupt is
+ * asked for. Settings and packets follow sdma_v6_0.c.
+ */
+
+#include <linux/cleanup.h>
+#include <linux/io.h>
+#include <linux/log2.h>
+#include <linux/minmax.h>
+
+#include "aql_card.h"
+#include "aql_mmio.h"
+#include "aql_options.h"
+#include "aql_pte.h"
+#include "regs/aql_sdma_regs.h"
+
+#define OP_NOP			0
+#define OP_FENCE		5
+#define OP_CONST_FILL		11
+#define OP_GCR_REQ		17
+
+#define FENCE_MTYPE		GENMASK(18, 16)
+
+#define GCR_CONTROL		GENMASK(31, 16)
+#define GCR_GLI_INV_ALL		BIT(0)
+#define GCR_GLM_INV		BIT(5)
+#define GCR_GLK_INV		BIT(7)
+#define GCR_GLV_INV		BIT(8)
+#define GCR_GL1_INV		BIT(9)
+#define GCR_GL2_INV		BIT(14)
+#define GCR_GL2_WB		BIT(15)
+
+#define FETCH_BYTES		64
+#define DOORBELL_OFFSET		0x800
+
+#define L2_READ_NO_ALLOCATE	2
+#define L2_WRITE_BYPASS		3
+#define WATCHDOG_UNIT_MS	100
+
+/* Limits of one job, so that it fits the ring and others get their turn. */
+#define JOB_FILLS		512
+#define JOB_BYTES		SZ_64M
+
+#define TEST_PATTERN		0xa5a5a5a5
+
+static void emit(struct aql_hw *hw, u32 dword)
+{
+	__le32 *ring = hw->gmc.gart[AQL_GART_SDMA_RING].cpu;
+
+	lockdep_assert_held(&hw->sdma.lock);
+
+	ring[hw->sdma.wptr % AQL_SDMA_RING_BYTES / 4] = cpu_to_le32(dword);
+	hw->sdma.wptr += 4;
+}
+
+static void emit_address(struct aql_hw *hw, u64 address)
+{
+	emit(hw, lower_32_bits(address));
+	emit(hw, upper_32_bits(address));
+}
+
+static void halt_engine(struct aql_hw *hw)
+{
+	lockdep_assert_held(&hw->sdma.lock);
+
+	aql_reg_update(hw, SDMA0_QUEUE0_RB_CNTL, SDMA0_QUEUE0_RB_CNTL__RB_ENABLE, 0);
+	aql_reg_update(hw, SDMA0_F32_CNTL, 0, SDMA0_F32_CNTL__HALT);
+	hw->sdma.running = false;
+}
+
+static void publish(struct aql_hw *hw)
+{
+	struct aql_writeback *writeback = hw->gmc.writeback;
+	u64 wptr = hw->sdma.wptr, previous = le64_to_cpu(writeback->sdma_wptr);
+
+	/* The engine's firmware may poll this copy, and must find the packets behind it. */
+	dma_wmb();
+	WRITE_ONCE(writeback->sdma_wptr, cpu_to_le64(wptr));
+
+	if (aql_options.sdma_doorbell) {
+		aql_hw_ring_doorbell(hw, DOORBELL_OFFSET, wptr);
+		return;
+	}
+
+	aql_reg_write(hw, SDMA0_QUEUE0_RB_WPTR, lower_32_bits(wptr));
+	if (upper_32_bits(wptr) != upper_32_bits(previous))
+		aql_reg_write(hw, SDMA0_QUEUE0_RB_WPTR_HI, upper_32_bits(wptr));
+}
+
+/* Runs what has been emitted, and waits for it. */
+static int run_job(struct aql_hw *hw)
+{
+	struct aql_sdma *sdma = &hw->sdma;
+	struct aql_poll poll;
+	u32 fence, status;
+
+	emit(hw, OP_FENCE | FIELD_PREP(FENCE_MTYPE, MTYPE_UC));
+	emit_address(hw, aql_writeback_address(hw, sdma_fence));
+	emit(hw, ++sdma->fence);
+	while (sdma->wptr % FETCH_BYTES)
+		emit(hw, OP_NOP);
+	publish(hw);
+
+	poll = aql_poll_start(AQL_TIMEOUT_MS);
+	do {
+		fence = le32_to_cpu(READ_ONCE(hw->gmc.writeback->sdma_fence));
+		if (fence == sdma->fence) {
+			/* Keeps the caller's reads of the result behind that of the fence. */
+			rmb();
+			return 0;
+		}
+	} while (aql_poll_again(&poll));
+
+	/* The job must not run late, on memory that has a new owner by then. */
+	status = aql_reg_read(hw, SDMA0_STATUS_REG);
+	halt_engine(hw);
+	return aql_hw_fail(hw, status == AQL_REG_DEAD ? -ENODEV : -ETIMEDOUT,
+			   "SDMA fence: expected %u, read %u, with SDMA0_STATUS_REG 0x%08x\n",
+			   sdma->fence, fence, status);
+}
+
+int aql_sdma_clear(struct aql_hw *hw, const struct aql_extent *extents, size_t count)
+{
+	const struct aql_extent *end = extents + count;
+	u64 done = 0;
+	int err = 0;
+
+	/* A late store of the memory's last owner must not land on top of the zeros. */
+	aql_nbio_post_hdp_flush(hw);
+
+	while (!err && extents < end) {
+		u64 budget = JOB_BYTES;
+
+		guard(mutex)(&hw->sdma.lock);
+
+		if (!hw->sdma.running)
+			return -ETIMEDOUT;
+
+		for (int i = 0; i < JOB_FILLS && budget && extents < end; i++) {
+			u64 bytes = min(extents->size - done, budget);
+
+			emit(hw, OP_CONST_FILL);
+			emit_address(hw, hw->gmc.vram_base + extents->address + done);
+			emit(hw, 0);
+			emit(hw, bytes - 1);
+
+			budget -= bytes;
+			done += bytes;
+			if (done == extents->size) {
+				extents++;
+				done = 0;
+			}
+		}
+		err = run_job(hw);
+	}
+	return err;
+}
+
+int aql_sdma_flush_caches(struct aql_hw *hw)
+{
+	guard(mutex)(&hw->sdma.lock);
+
+	if (!hw->sdma.running)
+		return -ETIMEDOUT;
+
+	/* The other fields are a range of addresses, which is not used. */
+	emit(hw, OP_GCR_REQ);
+	emit(hw, 0);
+	emit(hw, FIELD_PREP(GCR_CONTROL, GCR_GL2_WB | GCR_GL2_INV | GCR_GL1_INV | GCR_GLV_INV |
+					 GCR_GLK_INV | GCR_GLM_INV | GCR_GLI_INV_ALL));
+	emit(hw, 0);
+	emit(hw, 0);
+	return run_job(hw);
+}
+
+static void start_engine(struct aql_hw *hw)
+{
+	u32 cntl = FIELD_PREP(SDMA0_QUEUE0_RB_CNTL__RB_SIZE, ilog2(AQL_SDMA_RING_BYTES / 4)) |
+		   FIELD_PREP(SDMA0_QUEUE0_RB_CNTL__RPTR_WRITEBACK_TIMER, 4) |
+		   SDMA0_QUEUE0_RB_CNTL__RPTR_WRITEBACK_ENABLE |
+		   SDMA0_QUEUE0_RB_CNTL__F32_WPTR_POLL_ENABLE | SDMA0_QUEUE0_RB_CNTL__RB_PRIV;
+
+	guard(mutex)(&hw->sdma.lock);
+
+	hw->sdma.wptr = 0;
+	hw->gmc.writeback->sdma_wptr = 0;
+
+	aql_reg_write(hw, SDMA0_QUEUE0_RB_CNTL, cntl);
+	aql_reg_write64(hw, SDMA0_QUEUE0_RB_BASE, SDMA0_QUEUE0_RB_BASE_HI,
+			hw->gmc.gart[AQL_GART_SDMA_RING].gpu >> 8);
+	aql_reg_write64(hw, SDMA0_QUEUE0_RB_RPTR_ADDR_LO, SDMA0_QUEUE0_RB_RPTR_ADDR_HI,
+			aql_writeback_address(hw, sdma_rptr));
+	aql_reg_write64(hw, SDMA0_QUEUE0_RB_WPTR_POLL_ADDR_LO, SDMA0_QUEUE0_RB_WPTR_POLL_ADDR_HI,
+			aql_writeback_address(hw, sdma_wptr));
+
+	/* The pointers can move backwards only while this is set. */
+	aql_reg_write(hw, SDMA0_QUEUE0_MINOR_PTR_UPDATE, SDMA0_QUEUE0_MINOR_PTR_UPDATE__ENABLE);
+	aql_reg_write64(hw, SDMA0_QUEUE0_RB_RPTR, SDMA0_QUEUE0_RB_RPTR_HI, 0);
+	aql_reg_write64(hw, SDMA0_QUEUE0_RB_WPTR, SDMA0_QUEUE0_RB_WPTR_HI, 0);
+	if (aql_options.sdma_doorbell) {
+		aql_nbio_route_sdma_doorbell(hw, DOORBELL_OFFSET);
+		aql_reg_write(hw, SDMA0_QUEUE0_DOORBELL_OFFSET,
+			      FIELD_PREP(SDMA0_QUEUE0_DOORBELL_OFFSET__OFFSET, DOORBELL_OFFSET / 4));
+	}
+	aql_reg_write(hw, SDMA0_QUEUE0_DOORBELL,
+		      aql_options.sdma_doorbell ? SDMA0_QUEUE0_DOORBELL__ENABLE : 0);
+	aql_reg_write(hw, SDMA0_QUEUE0_MINOR_PTR_UPDATE, 0);
+
+	aql_reg_update(hw, SDMA0_WATCHDOG_CNTL, SDMA0_WATCHDOG_CNTL__QUEUE_HANG_COUNT,
+		       FIELD_PREP(SDMA0_WATCHDOG_CNTL__QUEUE_HANG_COUNT,
+				  AQL_TIMEOUT_MS / WATCHDOG_UNIT_MS));
+	aql_reg_update(hw, SDMA0_UTCL1_CNTL,
+		       SDMA0_UTCL1_CNTL__RESP_MODE | SDMA0_UTCL1_CNTL__REDO_DELAY,
+		       FIELD_PREP(SDMA0_UTCL1_CNTL__RESP_MODE, 3) |
+		       FIELD_PREP(SDMA0_UTCL1_CNTL__REDO_DELAY, 9));
+	aql_reg_update(hw, SDMA0_UTCL1_PAGE,
+		       SDMA0_UTCL1_PAGE__RD_L2_POLICY | SDMA0_UTCL1_PAGE__WR_L2_POLICY,
+		       FIELD_PREP(SDMA0_UTCL1_PAGE__RD_L2_POLICY, L2_READ_NO_ALLOCATE) |
+		       FIELD_PREP(SDMA0_UTCL1_PAGE__WR_L2_POLICY, L2_WRITE_BYPASS) |
+		       SDMA0_UTCL1_PAGE__LLC_NOALLOC);
+
+	aql_reg_update(hw, SDMA0_F32_CNTL, SDMA0_F32_CNTL__HALT | SDMA0_F32_CNTL__TH1_RESET, 0);
+	aql_reg_write(hw, SDMA0_QUEUE0_RB_CNTL, cntl | SDMA0_QUEUE0_RB_CNTL__RB_ENABLE);
+	hw->sdma.running = true;
+}
+
+/* Clients rely on cleared VRAM, so the boot proves that clearing works. */
+int aql_sdma_start(struct aql_hw *hw)
+{
+	const struct aql_extent page = { .address = AQL_VRAM_DEFAULT_PAGE, .size = SZ_4K };
+	void __iomem *last = hw->info.vram + page.address + page.size - sizeof(u32);
+	u32 value;
+	int err;
+
+	start_engine(hw);
+
+	writel(TEST_PATTERN, last);
+	err = aql_sdma_clear(hw, &page, 1);
+	if (err)
+		return err;
+
+	value = readl(last);
+	if (value)
+		return aql_hw_fail(hw, -EIO, "cleared VRAM: expected 0, read 0x%08x\n", value);
+	return 0;
+}
+
+void aql_sdma_stop(struct aql_hw *hw)
+{
+	guard(mutex)(&hw->sdma.lock);
+
+	if (hw->sdma.running)
+		halt_engine(hw);
+}
