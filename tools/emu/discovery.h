@@ -24,7 +24,6 @@ enum hw_id {
 	HW_HDP = 41,
 	HW_SDMA0 = 42,
 	HW_SDMA1 = 43,
-	HW_DF = 46,
 	HW_LSDMA = 91,
 	HW_NBIF = 108,
 	HW_UMC = 150,

@@ -420,6 +420,11 @@ bool dispatch_finished(const struct dispatch *dispatch)
 	return !dispatch->waiting && !dispatch->resident;
 }
 
+bool dispatch_has_waves(void)
+{
+	return resident_groups;
+}
+
 static void outdate(struct worker *worker)
 {
 	outdated_workers += !worker->outdated;

@@ -43,6 +43,7 @@ unsigned int dispatch_group_waves(const struct isa_launch *launch);
 void dispatch_start(struct dispatch *dispatch);
 bool dispatch_finished(const struct dispatch *dispatch);
 void dispatch_kill(struct dispatch *dispatch);
+bool dispatch_has_waves(void);
 
 void dispatch_invalidate_code(void);
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Follows amdgpu's gfx_v11_0.c. */
 #include "discovery.h"
+#include "dispatch.h"
 #include "faults.h"
 #include "gfx.h"
 #include "hqd.h"
@@ -9,6 +10,8 @@
 #include "psp.h"
 #include "report.h"
 
+#define STATUS_SPI_BUSY		BIT(22)
+#define STATUS_GUI_ACTIVE	BIT(31)
 #define BOOTLOAD_COMPLETE	BIT(31)
 #define SAFE_MODE_COMMAND	BIT(0)
 #define RLC_ENABLE		BIT(0)
@@ -40,7 +43,8 @@ bool gfx_reachable(enum reg reg, bool write)
 {
 	if (regs[R_RLC_RLCS_BOOTLOAD_STATUS] & BOOTLOAD_COMPLETE)
 		return true;
-	return !write && !hub_is_gc_register(reg);
+	/* amdgpu sets this one early, and again later. */
+	return (!write || reg == R_RLC_SPM_MC_CNTL) && !hub_is_gc_register(reg);
 }
 
 struct seat gfx_selected(void)
@@ -176,6 +180,11 @@ static uint32_t read_array_config(enum reg reg)
 	return inactive << 16;
 }
 
+static uint32_t read_status(enum reg reg)
+{
+	return dispatch_has_waves() ? STATUS_SPI_BUSY | STATUS_GUI_ACTIVE : 0;
+}
+
 void gfx_power_up(void)
 {
 	regs[R_RLC_RLCS_BOOTLOAD_STATUS] = BOOTLOAD_COMPLETE;
@@ -194,6 +203,7 @@ void gfx_init(void)
 	reg_hook(R_SH_MEM_BASES, VMID_REGS, read_banked, write_banked);
 	reg_hook(R_CPC_INT_CNTL, 3, read_banked, write_banked);
 	reg_hook(R_CP_MEC_RS64_CNTL, 1, NULL, write_mec_control);
+	reg_hook(R_GRBM_STATUS, 1, read_status, NULL);
 	reg_hook(R_GRBM_SOFT_RESET, 1, NULL, write_soft_reset);
 	reg_hook(R_RLC_SAFE_MODE, 1, NULL, write_safe_mode);
 	reg_hook(R_CC_GC_SHADER_ARRAY_CONFIG, 1, read_array_config, NULL);

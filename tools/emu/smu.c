@@ -5,6 +5,7 @@
 #include "ih.h"
 #include "mem.h"
 #include "options.h"
+#include "peer/peer.h"
 #include "psp.h"
 #include "regs.h"
 #include "report.h"
@@ -29,15 +30,17 @@ enum message {
 	SET_TABLE_ADDRESS_HIGH = 0x0e,
 	SET_TABLE_ADDRESS_LOW = 0x0f,
 	TRANSFER_TABLE_TO_DRAM = 0x12,
+	GET_MAX_FREQUENCY = 0x1e,
 	DISALLOW_GFX_OFF = 0x29,
 	PREPARE_FOR_UNLOAD = 0x2e,
 };
 
 enum response { OK = 1, LACKS_PREREQUISITE = 0xfd, UNKNOWN_MESSAGE = 0xfe, FAILED = 0xff };
 
+enum table { TABLE_POWER_PLAY = 1, TABLE_METRICS = 5, TABLE_OVERDRIVE = 8 };
+
 #define DEBUG_MODE1_RESET	2
 #define INTERFACE_VERSION	0x3d
-#define TABLE_METRICS		5
 #define ALL_FEATURES		(BIT(50) - 1)
 #define PROTECTIONS		(BIT(24) | BIT(29) | BIT(30))
 
@@ -64,6 +67,17 @@ _Static_assert(offsetof(struct metrics, degrees) == 120, "AvgTemperature");
 _Static_assert(offsetof(struct metrics, fan_rpm) == 152, "AvgFanRpm");
 _Static_assert(sizeof(struct metrics) == 244, "SmuMetrics_t");
 
+/* struct smu_13_0_0_powerplay_table, with the few fields that drivers act on. */
+static const struct {
+	uint8_t head[29];
+	uint16_t shutdown_degrees;
+	uint8_t middle[805];
+	uint64_t features_to_run;
+	uint8_t tail[3960];
+} PACKED power_play = { .shutdown_degrees = 110, .features_to_run = ALL_FEATURES };
+
+_Static_assert(sizeof(power_play) == 4804, "smu_13_0_0_powerplay_table");
+
 static const struct agent agent = { .name = "the SMU", .hub = HUB_MM };
 static unsigned int temperature = 45;
 
@@ -74,9 +88,19 @@ static struct smu {
 	uint32_t transfers;
 } smu;
 
-static enum response transfer_table(uint32_t table)
+static enum response deliver(const void *table, size_t size)
+{
+	if (!smu.table_low && !smu.table_high) {
+		complain("the SMU is asked for a table before it has an address for it");
+		return LACKS_PREREQUISITE;
+	}
+	return mem_write(&agent, join(smu.table_low, smu.table_high), table, size) ? OK : FAILED;
+}
+
+static enum response deliver_metrics(void)
 {
 	struct metrics metrics = {
+		.clocks[0] = SMU_CLOCK_MHZ,
 		.counter = ++smu.transfers,
 		.socket_watts = 60,
 		.board_watts = 75,
@@ -84,18 +108,26 @@ static enum response transfer_table(uint32_t table)
 		.fan_rpm = 1200,
 	};
 
-	if (table != TABLE_METRICS) {
+	for (size_t i = 0; i < ARRAY_SIZE(metrics.degrees); i++)
+		metrics.degrees[i] = temperature;
+	return deliver(&metrics, sizeof(metrics));
+}
+
+static enum response transfer_table(uint32_t table)
+{
+	static const uint8_t no_overdrive[140];
+
+	switch (table) {
+	case TABLE_POWER_PLAY:
+		return deliver(&power_play, sizeof(power_play));
+	case TABLE_METRICS:
+		return deliver_metrics();
+	case TABLE_OVERDRIVE:
+		return deliver(no_overdrive, sizeof(no_overdrive));
+	default:
 		complain("SMU table %u is unknown", table);
 		return FAILED;
 	}
-	if (!smu.table_low && !smu.table_high) {
-		complain("the SMU is asked for a table before it has an address for it");
-		return LACKS_PREREQUISITE;
-	}
-	for (size_t i = 0; i < ARRAY_SIZE(metrics.degrees); i++)
-		metrics.degrees[i] = temperature;
-	return mem_write(&agent, join(smu.table_low, smu.table_high), &metrics, sizeof(metrics)) ?
-	       OK : FAILED;
 }
 
 static enum response handle(uint32_t message, uint32_t *argument)
@@ -136,10 +168,15 @@ static enum response handle(uint32_t message, uint32_t *argument)
 		return OK;
 	case TRANSFER_TABLE_TO_DRAM:
 		return transfer_table(*argument);
+	case GET_MAX_FREQUENCY:
+		*argument = SMU_CLOCK_MHZ;
+		return OK;
 	case DISALLOW_GFX_OFF:
 	case PREPARE_FOR_UNLOAD:
 		return OK;
 	default:
+		if (power_accepts(message, argument))
+			return OK;
 		complain("SMU message %#x is unknown", message);
 		return UNKNOWN_MESSAGE;
 	}

@@ -5,6 +5,8 @@
 
 #include "util.h"
 
+#define SMU_CLOCK_MHZ	2304
+
 void smu_init(void);
 void smu_reset(void);
 /* Its firmware has been loaded. */

@@ -11,6 +11,8 @@ void vbios_reset(void);
 
 /* Whether a PSP command is one of those that the model accepts and then ignores. */
 bool trusted_apps_accept(uint32_t command, const uint32_t *args);
+/* Likewise for a message to the SMU, whose result replaces *@argument. */
+bool power_accepts(uint32_t message, uint32_t *argument);
 
 extern const struct pm4_handler kernel_pm4_handlers[PM4_OPCODES];
 extern const struct sdma_handler more_sdma_handlers[];

@@ -9,7 +9,7 @@
 #include "peer/peer.h"
 #include "vram.h"
 
-#define ROM_BYTES		2048
+#define ROM_BYTES		4096
 #define SCRATCH7_INITIALISED	BIT(9)
 #define IN_10_KHZ(mhz)		((mhz) * 100)
 #define MEMORY_GDDR6		0x70
@@ -23,10 +23,11 @@ enum {
 	FIRMWARE_INFO = 0x260,
 	GFX_INFO = 0x300,
 	VRAM_INFO = 0x400,
+	BOARD_INFO = 0x700,
 };
 
 /* Indices in the list of data tables. */
-enum { INDEX_FIRMWARE_INFO = 4, INDEX_GFX_INFO = 14, INDEX_VRAM_INFO = 28 };
+enum { INDEX_BOARD_INFO = 2, INDEX_FIRMWARE_INFO = 4, INDEX_GFX_INFO = 14, INDEX_VRAM_INFO = 28 };
 
 static uint8_t rom[ROM_BYTES];
 
@@ -70,6 +71,8 @@ static void build_headers(void)
 
 static void build_tables(void)
 {
+	add_table(INDEX_BOARD_INFO, BOARD_INFO, 492, 5, 0);
+
 	add_table(INDEX_FIRMWARE_INFO, FIRMWARE_INFO, 108, 3, 4);
 	put(FIRMWARE_INFO + 8, IN_10_KHZ(500), 4);	/* shader clock */
 	put(FIRMWARE_INFO + 12, IN_10_KHZ(1000), 4);	/* memory clock */

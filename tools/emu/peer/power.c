@@ -1,0 +1,44 @@
+// SPDX-License-Identifier: MIT
+/* The SMU messages with which amdgpu tunes clocks and power. The model has one speed. */
+#include "peer/peer.h"
+#include "smu.h"
+
+enum message {
+	SET_TOOLS_ADDRESS_HIGH = 0x10,
+	SET_TOOLS_ADDRESS_LOW = 0x11,
+	TRANSFER_TABLE_TO_SMU = 0x13,
+	SET_SOFT_MIN_FREQUENCY = 0x19,
+	SET_SOFT_MAX_FREQUENCY = 0x1a,
+	GET_MIN_FREQUENCY = 0x1d,
+	GET_FREQUENCY_BY_INDEX = 0x1f,
+	SET_WORKLOAD_MASK = 0x24,
+	NOTIFY_POWER_SOURCE = 0x35,
+	RUN_DC_CALIBRATION = 0x36,
+	ALLOW_HOST_INTERRUPT = 0x4c,
+};
+
+#define INDEX_OF_COUNT	0xff
+
+bool power_accepts(uint32_t message, uint32_t *argument)
+{
+	switch (message) {
+	case GET_FREQUENCY_BY_INDEX:
+		*argument = bits(*argument, 15, 0) == INDEX_OF_COUNT ? 1 : SMU_CLOCK_MHZ;
+		return true;
+	case GET_MIN_FREQUENCY:
+		*argument = SMU_CLOCK_MHZ;
+		return true;
+	case SET_TOOLS_ADDRESS_HIGH:
+	case SET_TOOLS_ADDRESS_LOW:
+	case TRANSFER_TABLE_TO_SMU:
+	case SET_SOFT_MIN_FREQUENCY:
+	case SET_SOFT_MAX_FREQUENCY:
+	case SET_WORKLOAD_MASK:
+	case NOTIFY_POWER_SOURCE:
+	case RUN_DC_CALIBRATION:
+	case ALLOW_HOST_INTERRUPT:
+		return true;
+	default:
+		return false;
+	}
+}
