@@ -1,0 +1,378 @@
+// SPDX-License-Identifier: MIT
+/*
+ * aql-isa-decode-check TITLE [LIST]: reads the output of llvm-objdump -d and
+ * compares the decoder's mnemonic, length, operands and modifiers with each line.
+ * Every instruction but the image ones must be known. With LIST, a file of
+ * mnemonics, only those must be, and each of them must occur.
+ */
+#include <err.h>
+#include <search.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "../decode.h"
+
+#define MAX_OPERANDS	8
+#define MAX_REPORTS	20
+
+struct text {
+	char *mnemonic;
+	char *operand[MAX_OPERANDS];
+	unsigned int count;
+	const char *modifiers;
+};
+
+static bool strip_suffix(char *text, const char *suffix)
+{
+	size_t length = strlen(text), cut = strlen(suffix);
+
+	if (length < cut || strcmp(text + length - cut, suffix) != 0)
+		return false;
+	text[length - cut] = '\0';
+	return true;
+}
+
+/* Operands end in commas, and modifiers follow the last. "off" stands for no operand. */
+static void split(char *line, struct text *text)
+{
+	bool more = true;
+
+	*text = (struct text){ .mnemonic = strsep(&line, " ") };
+	strip_suffix(text->mnemonic, "_dpp");
+	strip_suffix(text->mnemonic, "_e32");
+	strip_suffix(text->mnemonic, "_e64");
+	while (more && line && *line && *line != ' ' && text->count < MAX_OPERANDS) {
+		char *operand = strsep(&line, " ");
+
+		more = strip_suffix(operand, ",");
+		if (strcmp(operand, "off") != 0)
+			text->operand[text->count++] = operand;
+	}
+	text->modifiers = line ? line : "";
+}
+
+static bool same_register(const char *text, const struct operand *operand, bool wave64)
+{
+	static const char *const names[SRC_VGPR] = {
+		[R_VCC] = "vcc_lo", "vcc_hi", [R_NULL] = "null", "m0", "exec_lo", "exec_hi",
+		[SRC_FIRST_APERTURE] = "src_shared_base", "src_shared_limit", "src_private_base",
+		"src_private_limit", [SRC_SCC] = "src_scc",
+	};
+	unsigned int code = operand->code, dwords = isa_type_dwords(operand->type, wave64);
+	unsigned int first = code >= SRC_VGPR ? code - SRC_VGPR : code % R_TTMP;
+	const char *file = code >= SRC_VGPR ? "v" : code >= R_TTMP ? "ttmp" : "s";
+	char name[32];
+
+	if (dwords == 2 && (code == R_VCC || code == R_EXEC))
+		return !strcmp(text, code == R_VCC ? "vcc" : "exec");
+	if (code < SRC_VGPR && names[code])
+		return !strcmp(text, names[code]);
+	if (dwords == 1)
+		snprintf(name, sizeof(name), "%s%u", file, first);
+	else
+		snprintf(name, sizeof(name), "%s[%u:%u]", file, first, first + dwords - 1);
+	return !strcmp(text, name);
+}
+
+static bool same_constant(const char *text, const struct insn *in, const struct operand *operand)
+{
+	u64 mask = is_16bit(operand->type) ? UINT16_MAX : UINT32_MAX, value;
+	struct operand as_double = { .code = operand->code, .type = T_f64 };
+	f64 real;
+
+	if (strchr(text, '.')) {
+		isa_constant(in, &as_double, &value);
+		memcpy(&real, &value, sizeof(real));
+		return (f32)real == strtof(text, NULL);
+	}
+	isa_constant(in, operand, &value);
+	if (operand->code == SRC_LITERAL)
+		value = in->literal;
+	if (in->op->encoding == ENC_SOPK && !(in->op->flags & OP_LITERAL_1))
+		mask = UINT16_MAX;
+	return !((strtoull(text, NULL, 0) ^ value) & mask);
+}
+
+static bool same_operand(char *text, const struct insn *in, const struct operand *operand)
+{
+	bool mixed = in->op->encoding == ENC_VOP3P && in->op->src[0] == T_f32;
+	bool listed = in->op->encoding == ENC_VOP3P && !mixed;
+	bool neg = text[0] == '-' && (text[1] < '0' || text[1] > '9'), abs;
+	u64 value;
+
+	text += neg;
+	if (!strncmp(text, "neg(", 4)) {
+		neg = strip_suffix(text, ")");
+		text += 4;
+	}
+	abs = strip_suffix(text, "|");
+	text += abs;
+	if (!listed && (neg != operand->neg || abs != (mixed ? operand->neg_hi : operand->abs)))
+		return false;
+	if (isa_constant(in, operand, &value))
+		return same_constant(text, in, operand);
+
+	/* LLVM 19 mostly prints v1.h as v129. A mask's width is not in the encoding. */
+	if (strip_suffix(text, operand->high ? ".h" : ".l"))
+		return same_register(text, operand, false);
+	if (operand->high && !in->op_sel && in->op->encoding == ENC_VALU)
+		return text[0] == 'v' &&
+		       strtol(text + 1, NULL, 10) == operand->code - SRC_VGPR + 128;
+	return same_register(text, operand, false) || same_register(text, operand, true);
+}
+
+/* The operands that LLVM prints, in its order. */
+static unsigned int printed_operands(const struct insn *in, bool dual, const struct operand **list)
+{
+	const struct operand *all[] = {
+		&in->dst, &in->carry, &in->src[0], &in->src[1], &in->src[2], &in->src[3],
+	};
+	const struct op *op = in->op;
+	unsigned int count = 0, hidden = 0;
+
+	if (in->dst.type == T_mask && op->opcode & VOPC_WRITES_EXEC)
+		hidden = 1 << 0;
+	if (op->flags & OP_ACCUMULATES || (dual && in->src[2].type == T_mask))
+		hidden = 1 << 4;
+	if (op->encoding == ENC_SOPK && in->dst.type && in->src[1].type)
+		hidden = 1 << 2;
+	if (op->encoding == ENC_SMEM && in->src[1].code == R_NULL && in->imm)
+		hidden = 1 << 3;
+	if (in->segment == SEG_BUFFER && in->src[1].type) {
+		all[0] = &in->src[1];
+		hidden = 1 << 3;
+	}
+	for (size_t i = 0; i < ARRAY_SIZE(all); i++)
+		if (all[i]->type && !(hidden >> i & 1))
+			list[count++] = all[i];
+	return count;
+}
+
+static long number_after(const char *text, const char *key, long absent)
+{
+	const char *at = strstr(text, key);
+
+	return at ? strtol(at + strlen(key), NULL, 0) : absent;
+}
+
+/* Packs a list such as "key:[1,0,3]", lowest first. */
+static long list_after(const char *text, const char *key, unsigned int bits, long absent)
+{
+	const char *at = strstr(text, key);
+	long value = 0;
+
+	if (!at)
+		return absent;
+	at += strlen(key);
+	for (unsigned int shift = 0; at[-1] != ']'; at += 2, shift += bits)
+		value |= (long)(*at - '0') << shift;
+	return value;
+}
+
+static bool same_dpp(const char *text, const struct dpp *dpp)
+{
+	static const struct {
+		const char *key;
+		long base;
+	} rows[] = {
+		{ "row_shl:", 0x100 }, { "row_shr:", 0x110 }, { "row_ror:", 0x120 },
+		{ "row_mirror", 0x140 }, { "row_half_mirror", 0x141 }, { "row_share:", 0x150 },
+		{ "row_xmask:", 0x160 },
+	};
+	long control = list_after(text, "quad_perm:[", 2, list_after(text, "dpp8:[", 3, -1));
+
+	for (size_t i = 0; i < ARRAY_SIZE(rows); i++)
+		if (strstr(text, rows[i].key))
+			control = rows[i].base + number_after(text, rows[i].key, 0);
+	if (!dpp->kind)
+		return control < 0;
+	return control == dpp->control && number_after(text, "fi:", 0) == dpp->fetch_inactive &&
+	       number_after(text, "row_mask:", 15) == dpp->row_mask &&
+	       number_after(text, "bank_mask:", 15) == dpp->bank_mask &&
+	       number_after(text, "bound_ctrl:", dpp->kind == DPP_8) == dpp->bound_ctrl;
+}
+
+static bool same_vector_modifiers(const char *text, const struct insn *in)
+{
+	long op_sel = 0, op_sel_hi = 0, neg = 0, neg_hi = 0, sources = 0;
+	long omod = strstr(text, "div:2") ? 3 : number_after(text, "mul:", 0) / 2;
+	bool packed = in->op->encoding == ENC_VOP3P, mixed = packed && in->op->src[0] == T_f32;
+
+	for (; sources < 3 && in->src[sources].type; sources++) {
+		op_sel |= (packed ? in->src[sources].high : in->op_sel >> sources & 1) << sources;
+		op_sel_hi |= in->src[sources].high_hi << sources;
+		neg |= (packed && !mixed && in->src[sources].neg) << sources;
+		neg_hi |= (!mixed && in->src[sources].neg_hi) << sources;
+	}
+	op_sel |= in->op_sel >> 3 << sources;
+	return op_sel == list_after(text, "op_sel:[", 1, 0) &&
+	       op_sel_hi == list_after(text, "op_sel_hi:[", 1, mixed ? 0 : (1 << sources) - 1) &&
+	       neg == list_after(text, "neg_lo:[", 1, 0) &&
+	       neg_hi == list_after(text, "neg_hi:[", 1, 0) && omod == in->omod &&
+	       !strstr(text, "clamp") == !in->clamp && same_dpp(text, &in->dpp);
+}
+
+static bool text_has_offset(const char *text, const struct insn *in)
+{
+	return !strstr(text, "swizzle(") && !strstr(in->op->name, "_inv");
+}
+
+static bool same_modifiers(const char *text, const struct insn *in)
+{
+	long two = number_after(text, "offset0:", 0) | number_after(text, "offset1:", 0) << 8;
+
+	if (in->op->encoding == ENC_VALU || in->op->encoding == ENC_VOP3P)
+		return same_vector_modifiers(text, in);
+	if (in->op->encoding < ENC_SMEM || !text_has_offset(text, in))
+		return true;
+	return number_after(text, "offset:", two) == in->imm && !strstr(text, "gds") == !in->gds &&
+	       !strstr(text, "offen") == !in->offen && !strstr(text, "idxen") == !in->idxen;
+}
+
+/* Returns the part that differs, or NULL. */
+static const char *compare(struct text *text, const struct insn *in, bool dual)
+{
+	const struct operand *operands[MAX_OPERANDS];
+	unsigned int count = printed_operands(in, dual, operands);
+	size_t prefix = strlen(in->prefix);
+	char offset[32];
+
+	if (strncmp(text->mnemonic, in->prefix, prefix) != 0 ||
+	    strcmp(text->mnemonic + prefix, in->op->name) != 0)
+		return "mnemonic";
+	if (strstr(in->op->name, "branch") || !strcmp(in->op->name, "call_b64"))
+		return text->count && (i16)strtol(text->operand[text->count - 1], NULL, 0) == in->imm ?
+			NULL : "target";
+
+	/* LLVM spells out the fields of these immediates. */
+	if (in->op->encoding == ENC_SOPP || strstr(in->op->name, "etreg") ||
+	    strstr(in->op->name, "sendmsg") || !strcmp(in->op->name, "version"))
+		return NULL;
+
+	if (in->op->encoding == ENC_SMEM && text->count == 3 && count == 2) {
+		snprintf(offset, sizeof(offset), "offset:%s", text->operand[--text->count]);
+		if (!same_modifiers(offset, in))
+			return "offset";
+	} else if (!same_modifiers(text->modifiers, in)) {
+		return "modifiers";
+	}
+	if (text->count != count)
+		return "number of operands";
+	for (unsigned int i = 0; i < count; i++)
+		if (!same_operand(text->operand[i], in, operands[i]))
+			return "operands";
+	return NULL;
+}
+
+static struct {
+	unsigned long instructions, images, problems;
+	bool listed;
+	void *unseen;	/* the tree of listed mnemonics that have yet to occur */
+} totals;
+
+static int by_name(const void *a, const void *b)
+{
+	return strcmp(a, b);
+}
+
+static void report(const char *problem, const char *line)
+{
+	if (totals.problems++ < MAX_REPORTS)
+		printf("# %s: %s\n", problem, line);
+}
+
+/* A line is a tab, the text, then "// ADDRESS: WORD WORD". */
+static void check_line(const char *line)
+{
+	char copy[512], *cursor, *halves[2] = { copy };
+	u32 word[MAX_INSN_WORDS + 2] = { 0 };
+	const char *problem = NULL;
+	unsigned int words = 0;
+	struct decoded decoded;
+
+	snprintf(copy, sizeof(copy), "%s", line + 1);
+	cursor = strstr(copy, "// ");
+	if (line[0] != '\t' || copy[0] == '.' || !cursor || !strchr(cursor, ':'))
+		return;
+	*cursor = '\0';
+	cursor = strchr(cursor + 1, ':') + 1;
+	while (words < ARRAY_SIZE(word) && strspn(cursor, " 0123456789ABCDEF") > 8)
+		word[words++] = strtoul(cursor, &cursor, 16);
+
+	/* In a sweep of opcodes, LLVM remarks on operands that make no sense. */
+	if (totals.listed && strstr(copy, "/*"))
+		return;
+	isa_decode(word, &decoded);
+	if (!decoded.count) {
+		if (!strncmp(copy, "image_", 6))
+			totals.images++;
+		else if (!totals.listed)
+			report("unknown", line);
+		return;
+	}
+
+	halves[1] = strstr(copy, " :: ");
+	if (halves[1]) {
+		*halves[1] = '\0';
+		halves[1] += 4;
+	}
+	if (decoded.words != words || decoded.count != (halves[1] ? 2 : 1))
+		problem = "length";
+	for (unsigned int i = 0; i < 2 && halves[i] && !problem; i++) {
+		struct text text;
+
+		split(halves[i], &text);
+		problem = compare(&text, &decoded.insn[i], halves[1]);
+		tdelete(text.mnemonic, &totals.unseen, by_name);
+	}
+	if (problem)
+		report(problem, line);
+	totals.instructions++;
+}
+
+static void read_list(const char *path)
+{
+	static char names[1024][64];
+	FILE *file = fopen(path, "r");
+
+	if (!file)
+		err(2, "%s", path);
+	for (size_t i = 0; fscanf(file, " %63s%*[^\n]", names[i]) == 1;) {
+		if (names[i][0] != '#')
+			tsearch(names[i++], &totals.unseen, by_name);
+		if (i == ARRAY_SIZE(names))
+			errx(2, "%s: too many mnemonics", path);
+	}
+	fclose(file);
+	if (!totals.unseen)
+		errx(2, "%s: no mnemonics", path);
+	totals.listed = true;
+}
+
+static void report_unseen(const void *node, VISIT visit, int depth)
+{
+	if (visit == postorder || visit == leaf)
+		report("not implemented", *(const char *const *)node);
+}
+
+int main(int argc, char **argv)
+{
+	size_t capacity = 0;
+	char *line = NULL;
+
+	if (argc != 2 && argc != 3)
+		errx(2, "usage: llvm-objdump -d FILE | aql-isa-decode-check TITLE [LIST]");
+	if (argc == 3)
+		read_list(argv[2]);
+	while (getline(&line, &capacity, stdin) > 0) {
+		line[strcspn(line, "\n")] = '\0';
+		if (*line)
+			check_line(line);
+	}
+	free(line);
+	twalk(totals.unseen, report_unseen);
+	printf("# %lu instructions compared, %lu problems, %lu image instructions passed over\n",
+	       totals.instructions, totals.problems, totals.images);
+	printf("%s 1 %s\n1..1\n", totals.problems || !totals.instructions ? "not ok" : "ok", argv[1]);
+	return totals.problems || !totals.instructions;
+}

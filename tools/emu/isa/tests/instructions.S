@@ -1,0 +1,98 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Instructions and modifiers that C does not reach. Each case is one wave.
+ * It starts with its lane number in v0, its results' address in s[0:1] and 8 KiB
+ * of zeros at s[2:3]. "expect" stores a register for instruction_test.c, and has
+ * the assembler work out what each lane must hold.
+ */
+#if WAVE == 64
+#define VCC		vcc
+#define EXEC		exec
+#define MASK		s[20:21]
+#define S_MOV_MASK	s_mov_b64
+#else
+#define VCC		vcc_lo
+#define EXEC		exec_lo
+#define MASK		s20
+#define S_MOV_MASK	s_mov_b32
+#endif
+
+/* The assembler's comparisons give -1 for true. */
+#define IF(condition, then, else)	((((condition) != 0) & (then)) | (((condition) == 0) & (else)))
+
+#define F32_HALF	0x3f000000
+#define F32_ONE		0x3f800000
+#define F32_TWO		0x40000000
+#define F32_INFINITY	0x7f800000
+#define F32_NAN		0x7fc00000
+#define NEGATIVE	0x80000000
+
+.macro entry name
+	.text
+	.p2align 2
+\name:
+.endm
+
+.macro case name
+	.rodata
+	.p2align 2
+want_\name:
+	entry case_\name
+	v_lshlrev_b32 v100, 2, v0
+.endm
+
+.macro endcase name
+	s_endpgm
+	.rodata
+	.size want_\name, . - want_\name
+.endm
+
+/* Leaves all lanes enabled. */
+.macro expect register, value:vararg
+	S_MOV_MASK EXEC, -1
+	v_mov_b32 v101, \register
+	global_store_b32 v100, v101, s[0:1]
+	v_add_nc_u32 v100, 4 * WAVE, v100
+	.rodata
+	.set lane, 0
+	.rept WAVE
+		.long (\value) & 0xffffffff
+		.set lane, lane + 1
+	.endr
+	.text
+.endm
+
+/* Runs an instruction that writes v1 from v2, v3 and v4. v1 starts as 0xdddddddd. */
+.macro try result, a, b, c, instruction:vararg
+	v_mov_b32 v1, 0xdddddddd
+	v_mov_b32 v2, \a
+	v_mov_b32 v3, \b
+	v_mov_b32 v4, \c
+	\instruction
+	expect v1, \result
+.endm
+
+/* Runs an instruction that writes s4 from s6 and s8, with SCC set, and checks SCC too. */
+.macro scalar result, flag, a, b, instruction:vararg
+	s_mov_b64 s[4:5], 16
+	s_mov_b64 s[6:7], \a
+	s_mov_b64 s[8:9], \b
+	s_cmp_eq_u32 0, 0
+	\instruction
+	expect s4, \result
+	expect src_scc, \flag
+.endm
+
+/* Enables the lanes whose bit is set in each half. */
+.macro enable lanes
+	s_mov_b32 exec_lo, \lanes
+#if WAVE == 64
+	s_mov_b32 exec_hi, \lanes
+#endif
+.endm
+
+#include "scalar.inc"
+#include "vector.inc"
+#include "crosslane.inc"
+#include "memory.inc"
+#include "programs.inc"

@@ -1,0 +1,363 @@
+// SPDX-License-Identifier: MIT
+/* Each case computes only what C and IEEE 754 define, so host and GPU must agree exactly. */
+#include "gpu.h"
+#include "lane_cases.h"
+
+#define CASE(name)	static void run_##name(const struct lane_input *in, uint64_t *out)
+#define HELPER		static inline __attribute__((always_inline))
+#define MIN(x, y)	((x) < (y) ? (x) : (y))
+#define MAX(x, y)	((x) > (y) ? (x) : (y))
+#define WIDTH(T)	(8 * sizeof(T))
+
+typedef _Float16 half;
+
+/* All NaNs count as the same. */
+#define BITS_OF(name, F, U)					\
+	HELPER uint64_t name(F x)					\
+	{								\
+		union { F value; U bits; } cast = { x };		\
+									\
+		return __builtin_isnan(x) ? UINT64_MAX : cast.bits;	\
+	}
+
+BITS_OF(half_bits, half, uint16_t)
+BITS_OF(float_bits, float, uint32_t)
+BITS_OF(double_bits, double, uint64_t)
+
+HELPER half to_half(uint16_t bits)
+{
+	union { uint16_t bits; half value; } cast = { bits };
+
+	return cast.value;
+}
+
+#define ORDERINGS(x, y) \
+	(((x) < (y)) | ((x) <= (y)) << 1 | ((x) == (y)) << 2 | ((x) != (y)) << 3 | \
+	 ((x) >= (y)) << 4 | ((x) > (y)) << 5)
+
+#define INTEGER_CASE(name, U, S)							\
+	CASE(name)									\
+	{										\
+		U a = in->bits[0], b = in->bits[1], c = in->bits[2], sum;		\
+		S x = (S)a, y = (S)b, z = (S)c, signed_sum;				\
+		unsigned int n = c % WIDTH(U);						\
+											\
+		*out++ = (U)(a + b);							\
+		*out++ = (U)(a - b - c);						\
+		*out++ = (U)((uint64_t)a * b + c);					\
+		*out++ = b ? a / b : 0;							\
+		*out++ = b ? a % b : 0;							\
+		*out++ = y && y != -1 ? x / y : 0;					\
+		*out++ = y && y != -1 ? x % y : 0;					\
+		*out++ = (U)(a / 7 + (U)(x / 10));					\
+		*out++ = (U)((uint64_t)a << n);						\
+		*out++ = a >> n;							\
+		*out++ = x >> n;							\
+		*out++ = (U)(a >> n | (uint64_t)a << (-n % WIDTH(U)));			\
+		*out++ = (U)((a & b) | (~a & c));					\
+		*out++ = (U)~(a ^ b ^ c);						\
+		*out++ = MIN(MIN(a, b), c) ^ MAX(a, c);					\
+		*out++ = MAX(MAX(x, y), z) ^ MIN(x, z);					\
+		*out++ = MAX(MIN(x, y), MIN(MAX(x, y), z));				\
+		*out++ = ORDERINGS(a, b) | ORDERINGS(x, y) << 8;			\
+		*out++ = __builtin_add_overflow(a, b, &sum) ? (U)-1 : sum;		\
+		*out++ = a > b ? a - b : 0;						\
+		*out++ = __builtin_add_overflow(x, y, &signed_sum);			\
+		*out++ = __builtin_mul_overflow(a, b, &sum);				\
+		*out++ = x < 0 ? (U)-a : a;						\
+	}
+
+INTEGER_CASE(int8, uint8_t, int8_t)
+INTEGER_CASE(int16, uint16_t, int16_t)
+INTEGER_CASE(int32, uint32_t, int32_t)
+INTEGER_CASE(int64, uint64_t, int64_t)
+
+HELPER void bit_tricks(uint64_t a, uint64_t b, uint64_t *out)
+{
+	uint32_t x = a, y = b, n = y % 32;
+
+	*out++ = __builtin_popcountll(a) + __builtin_popcount(y);
+	*out++ = x ? __builtin_clz(x) : 32;
+	*out++ = x ? __builtin_ctz(x) : 32;
+	*out++ = a ? __builtin_clzll(a) : 64;
+	*out++ = a ? __builtin_ctzll(a) : 64;
+	*out++ = __builtin_bswap64(a);
+	*out++ = x >> 7 & 0x7ff;
+	*out++ = (int32_t)(x << 9) >> 20;
+	*out++ = x >> n & ((1u << x % 32) - 1);
+	*out++ = (x & 0xff00ff00) | (y >> 8 & 0x00ff00ff);
+	*out++ = (uint32_t)((x & 0xffffff) * (y & 0xffffff));
+	*out++ = (uint64_t)(x & 0xffffff) * (y & 0xffffff);
+	*out++ = (int64_t)((int32_t)(x << 8) >> 8) * ((int32_t)(y << 8) >> 8);
+	*out++ = (uint64_t)x * y + b;
+	*out++ = (uint64_t)((int64_t)(int32_t)x * (int32_t)y) + b;
+	*out++ = (unsigned __int128)a * b >> 64;
+	*out++ = (__int128)(int64_t)a * (int64_t)b >> 64;
+	*out++ = a + b - (a >> n);
+	*out++ = (int64_t)a >> y % 64 ^ b << x % 64;
+	*out++ = y ? x / y : ~x;
+	*out++ = ORDERINGS(a, b) | ORDERINGS((int32_t)x, (int32_t)y) << 8;
+	*out++ = MIN(x, y) ^ (uint32_t)MAX((int32_t)x, (int32_t)y);
+	*out++ = (int8_t)x + (int16_t)y;
+	*out++ = (x << 3) + y;
+}
+
+CASE(bits)
+{
+	bit_tricks(in->bits[0], in->bits[1], out);
+}
+
+#ifdef __AMDGCN__
+/* Runs once for each distinct input, with the compiler knowing that it is the same in all lanes. */
+#define FIRST(x)	((uint32_t)__builtin_amdgcn_readfirstlane((uint32_t)(x)) | \
+			 (uint64_t)__builtin_amdgcn_readfirstlane((x) >> 32) << 32)
+
+CASE(scalar)
+{
+	for (bool done = false; !done;) {
+		uint64_t a = FIRST(in->bits[0]), b = FIRST(in->bits[1]);
+		uint64_t differ = (a ^ in->bits[0]) | (b ^ in->bits[1]);
+
+		__asm__ volatile("" : "+v"(differ));
+		done = !differ;
+		if (done)
+			bit_tricks(a, b, out);
+		__builtin_amdgcn_wave_barrier();
+	}
+}
+#else
+#define run_scalar run_bits
+#endif
+
+#define FLOAT_CASE(name, F, field, BITS, suffix)					\
+	CASE(name)									\
+	{										\
+		F a = in->field[0], b = in->field[1], c = in->field[2];			\
+		int exponent = 0, power = (int16_t)in->bits[0];				\
+											\
+		*out++ = BITS(a + b);							\
+		*out++ = BITS(__builtin_fabs##suffix(a) - b);				\
+		*out++ = BITS(-a * b);							\
+		*out++ = BITS(a / b);							\
+		*out++ = BITS(1 / c);							\
+		*out++ = BITS(__builtin_fma##suffix(a, b, -c));				\
+		*out++ = BITS(__builtin_fma##suffix(a, (F)1.7, c));			\
+		*out++ = BITS(__builtin_sqrt##suffix(a));				\
+		*out++ = BITS(__builtin_floor##suffix(a));				\
+		*out++ = BITS(__builtin_ceil##suffix(a));				\
+		*out++ = BITS(__builtin_trunc##suffix(a));				\
+		*out++ = BITS(__builtin_rint##suffix(a));				\
+		*out++ = BITS(__builtin_round##suffix(a));				\
+		*out++ = BITS(__builtin_fmin##suffix(a, b) + 0);			\
+		*out++ = BITS(__builtin_fmax##suffix(__builtin_fmax##suffix(a, b), c) + 0); \
+		*out++ = BITS(__builtin_fmin##suffix(__builtin_fmax##suffix(a * b, 0), 1) + 0); \
+		*out++ = BITS(__builtin_copysign##suffix(a, b));			\
+		*out++ = BITS(__builtin_ldexp##suffix(a, power));			\
+		*out++ = BITS(__builtin_frexp##suffix(a, &exponent));			\
+		*out++ = __builtin_isfinite(a) ? exponent : 0;				\
+		*out++ = ORDERINGS(a, b) | !(b < c) << 8 | __builtin_isunordered(a, c) << 9; \
+		*out++ = (__builtin_isinf(a) != 0) | __builtin_isnormal(b) << 1;	\
+		*out++ = BITS(a > b ? -c : __builtin_fabs##suffix(c));			\
+	}
+
+FLOAT_CASE(float32, float, single, float_bits, f)
+FLOAT_CASE(float64, double, wide, double_bits, /* none */)
+
+CASE(float16)
+{
+	half a = to_half(in->half[0]), b = to_half(in->half[1]), c = to_half(in->half[2]);
+
+	*out++ = half_bits(a + b);
+	*out++ = half_bits(a - b);
+	*out++ = half_bits(-a * b);
+	*out++ = half_bits(a / b);
+	*out++ = half_bits(a * (half)3.25);
+	*out++ = half_bits((half)__builtin_floorf(a));
+	*out++ = half_bits((half)__builtin_rintf(a));
+	*out++ = half_bits((half)__builtin_sqrtf(a));
+	*out++ = ORDERINGS(a, b) | !(b < c) << 8;
+	*out++ = half_bits(a < b ? c : a);
+	*out++ = float_bits(__builtin_fmaf(a, b, in->single[0]));
+	*out++ = half_bits((half)__builtin_fmaf(a, in->single[0], c));
+#ifdef __AMDGCN__
+	*out++ = half_bits(__builtin_fmaf16(a, b, c));
+#else
+	*out++ = half_bits((half)((long double)a * b + c));
+#endif
+}
+
+/* Converts where the result is defined. */
+#define TO_INTEGER(T, x, low, high)	((x) > (low) && (x) < (high) ? (T)(x) : 0)
+
+CASE(convert)
+{
+	uint64_t n = in->bits[0];
+	half h = to_half(in->half[0]);
+	float f = in->single[0];
+	double d = in->wide[0];
+
+	*out++ = float_bits((float)(int32_t)n);
+	*out++ = float_bits((float)(uint32_t)n);
+	*out++ = float_bits((float)(int64_t)n);
+	*out++ = float_bits((float)n);
+	*out++ = float_bits((float)(n >> 8 & 0xff) + (float)(n >> 24 & 0xff));
+	*out++ = double_bits((int32_t)n);
+	*out++ = double_bits((uint32_t)n);
+	*out++ = double_bits((double)(int64_t)n);
+	*out++ = double_bits((double)n);
+	*out++ = half_bits((int16_t)n) ^ half_bits((uint16_t)n) << 16;
+	*out++ = float_bits((float)d);
+	*out++ = double_bits(f);
+	*out++ = half_bits((half)f);
+	*out++ = float_bits(h);
+	*out++ = TO_INTEGER(int32_t, f, -0x1p31f, 0x1p31f);
+	*out++ = TO_INTEGER(uint32_t, f, -1, 0x1p32f);
+	*out++ = TO_INTEGER(int64_t, f, -0x1p63f, 0x1p63f);
+	*out++ = TO_INTEGER(uint64_t, f, -1, 0x1p64f);
+	*out++ = TO_INTEGER(int32_t, d, -0x1p31, 0x1p31);
+	*out++ = TO_INTEGER(uint32_t, d, -1, 0x1p32);
+	*out++ = TO_INTEGER(int64_t, d, -0x1p63, 0x1p63);
+	*out++ = TO_INTEGER(uint64_t, d, -1, 0x1p64);
+	*out++ = TO_INTEGER(int16_t, h, -0x1p15f, 0x1p15f);
+	*out++ = TO_INTEGER(uint16_t, h, -1, 0x1p16f);
+}
+
+typedef uint16_t ushort2 __attribute__((vector_size(4)));
+typedef int16_t short2 __attribute__((vector_size(4)));
+typedef uint8_t uchar4 __attribute__((vector_size(4)));
+typedef half half2 __attribute__((vector_size(4)));
+
+HELPER uint64_t half2_bits(half2 x)
+{
+	return half_bits(x[0]) ^ half_bits(x[1]) << 16;
+}
+
+CASE(packed)
+{
+	ushort2 a = (ushort2)(uint32_t)in->bits[0], b = (ushort2)(uint32_t)in->bits[1];
+	half2 x = { to_half(in->half[0]), to_half(in->half[1]) };
+	half2 y = { to_half(in->half[2]), to_half(in->half[3]) };
+
+	*out++ = (uint32_t)(a + b);
+	*out++ = (uint32_t)(a - (ushort2){ b[1], b[0] });
+	*out++ = (uint32_t)(a * b + a);
+	*out++ = (uint32_t)(a + (ushort2){ 1, 0xfffe });
+	*out++ = (uint32_t)(a - 5);
+	*out++ = (uint32_t)(a << (b & 15));
+	*out++ = (uint32_t)(a >> (b & 15));
+	*out++ = (uint32_t)((short2)a >> (short2)(b & 15));
+	*out++ = (uint32_t)((short2)a < (short2)b);
+	*out++ = (uint32_t)((uchar4)a + (uchar4)b * (uchar4)a);
+	*out++ = half2_bits(x + y);
+	*out++ = half2_bits(x - (half2){ y[1], y[1] });
+	*out++ = half2_bits(-x * y);
+	*out++ = half2_bits(x * (half2){ 2, 2 });
+	*out++ = half2_bits(x + (half2){ 0.5, -3 });
+}
+
+CASE(divergence)
+{
+	uint32_t n = in->bits[0] % 1000 + 1, steps = 0, mix = in->bits[1];
+
+	for (; n != 1 && steps < 60; steps++) {
+		n = n & 1 ? 3 * n + 1 : n / 2;
+		switch (n % 7) {
+		case 0:
+			continue;
+		case 1:
+			for (uint32_t i = 0; i < n % 5; i++)
+				mix = mix * 33 + i;
+			break;
+		case 4:
+			out[2 + mix % 8] += n;
+			break;
+		default:
+			mix ^= n << (steps & 15);
+		}
+		if (mix % 97 == 0)
+			break;
+	}
+	out[0] = steps;
+	out[1] = mix;
+}
+
+struct pair {
+	uint64_t sum;
+	float scale;
+};
+
+static __attribute__((noinline)) struct pair fold(struct pair so_far, const uint64_t *value)
+{
+	return (struct pair){ so_far.sum * 31 + *value, so_far.scale * 1.5f };
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion) */
+static __attribute__((noinline)) uint32_t fibonacci(uint32_t n)
+{
+	return n < 2 ? n : fibonacci(n - 1) + fibonacci(n - 2);
+}
+
+static uint32_t twice(uint32_t x)
+{
+	return 2 * x;
+}
+
+CASE(calls)
+{
+	uint32_t (*volatile function)(uint32_t) = in->bits[2] & 1 ? fibonacci : twice;
+	struct pair pair = { 1, in->single[0] };
+	uint64_t private = in->bits[1] + 1;
+
+	/* One flat access then reaches scratch in some lanes and global memory in others. */
+	pair = fold(pair, in->bits[0] & 1 ? &private : &in->bits[2]);
+	out[0] = pair.sum;
+	out[1] = float_bits(pair.scale);
+	out[2] = function(in->bits[0] % 8);
+}
+
+CASE(arrays)
+{
+	union {
+		uint8_t bytes[96];
+		int16_t shorts[48];
+		uint32_t words[24];
+		uint64_t longs[12];
+	} memory;
+	uint64_t a = in->bits[0], b = in->bits[1];
+	uint32_t table[8];
+
+	for (uint32_t i = 0; i < 24; i++)
+		memory.words[i] = (uint32_t)a * (i + 1) + i;
+	for (uint32_t i = 0; i < 8; i++)
+		table[i] = b >> i;
+	memory.bytes[a % 96] = b;
+	memory.shorts[b % 48] = (int16_t)a;
+	__builtin_memcpy(memory.bytes + b % 83, &a, sizeof(a));
+	table[a % 8] ^= 0x55;
+
+	out[0] = memory.bytes[b % 96];
+	out[1] = (int8_t)memory.bytes[a % 91];
+	out[2] = memory.shorts[a % 48];
+	out[3] = memory.longs[b % 12];
+	out[4] = table[b % 8];
+	__builtin_memcpy(&out[5], memory.bytes + a % 79, 2 * sizeof(*out));
+	__builtin_memcpy(&out[7], &memory, sizeof(memory));
+}
+
+#define ALL_CASES(X)									\
+	X(int8) X(int16) X(int32) X(int64) X(bits) X(scalar) X(float16) X(float32)	\
+	X(float64) X(convert) X(packed) X(divergence) X(calls) X(arrays)
+
+#ifdef __AMDGCN__
+#define DEFINE_KERNEL(name)							\
+	KERNEL void name(const struct lane_input *in, struct lane_output *out)	\
+	{									\
+		run_##name(&in[GLOBAL_ID], out[GLOBAL_ID].result);		\
+	}
+
+ALL_CASES(DEFINE_KERNEL)
+#else
+#define ENTRY(name) { #name, run_##name },
+
+const struct lane_case lane_cases[] = { ALL_CASES(ENTRY) { 0 } };
+#endif

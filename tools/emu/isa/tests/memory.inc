@@ -1,0 +1,175 @@
+/* SPDX-License-Identifier: MIT */
+
+/* v10 becomes 16 bytes for each lane. */
+.macro spread
+	v_lshlrev_b32 v10, 4, v0
+.endm
+
+.macro store_then instruction:vararg
+	global_store_b32 v10, v2, s[2:3]
+	\instruction
+.endm
+
+case halves_of_registers
+	spread
+	try 0xddddff80, 0x8180, 0, 0, store_then global_load_d16_i8 v1, v10, s[2:3]
+	try 0x0080dddd, 0x8180, 0, 0, store_then global_load_d16_hi_u8 v1, v10, s[2:3]
+	try 0x8180dddd, 0x8180, 0, 0, store_then global_load_d16_hi_b16 v1, v10, s[2:3]
+	v_mov_b32 v2, 0x12345678
+	global_store_d16_hi_b8 v10, v2, s[2:3] offset:1
+	global_store_d16_hi_b16 v10, v2, s[2:3] offset:2
+	global_load_b32 v1, v10, s[2:3]
+	expect v1, 0x12343480
+	ds_store_b16_d16_hi v10, v2
+	try 0x1234dddd, 0, 0, 0, ds_load_u16_d16_hi v1, v10
+	try 0xdddd0034, 0, 0, 0, ds_load_u8_d16 v1, v10
+endcase halves_of_registers
+
+case across_pages
+	v_mad_u32_u24 v10, v0, 16, 4000 - 3
+	v_add_nc_u32 v4, 0x11000000, v0
+	v_add_nc_u32 v5, 0x22000000, v0
+	v_add_nc_u32 v6, 0x33000000, v0
+	v_add_nc_u32 v7, 0x44000000, v0
+	global_store_b128 v10, v[4:7], s[2:3]
+	v_add_nc_u32 v10, 8, v10
+	global_load_b96 v[10:12], v10, s[2:3] offset:-8
+	expect v10, 0x11000000 + lane
+	expect v12, 0x33000000 + lane
+	s_load_b256 s[8:15], s[2:3], 4080
+	expect s11, 0x644
+	expect s12, 0x611
+endcase across_pages
+
+/* Memory holds @before, and the data and comparand are in v2 and v3. */
+.macro atomic after, before, data, compare, name
+	v_mov_b32 v4, \before
+	global_store_b32 v10, v4, s[2:3]
+	v_mov_b32 v2, \data
+	v_mov_b32 v3, \compare
+	.ifc \name, cmpswap_b32
+		global_atomic_\name v1, v10, v[2:3], s[2:3] glc
+	.else
+		global_atomic_\name v1, v10, v2, s[2:3] glc
+	.endif
+	expect v1, \before
+	global_load_b32 v1, v10, s[2:3]
+	expect v1, \after
+.endm
+
+case global_atomics
+	spread
+	atomic 7, 5, 7, 0, swap_b32
+	atomic 7, 5, 7, 5, cmpswap_b32
+	atomic 5, 5, 7, 7, cmpswap_b32
+	atomic 0, 5, 7, 0, csub_u32
+	atomic 0, 5, 5, 0, inc_u32
+	atomic 9, 0, 9, 0, dec_u32
+	atomic -1, 5, -1, 0, min_i32
+	atomic 4, 5, 6, 0, and_b32
+	atomic F32_TWO, F32_ONE, 1.0, 0, add_f32
+	atomic F32_ONE, F32_NAN, 1.0, 0, max_f32
+	v_mov_b32 v2, 1
+	v_mov_b32 v3, 2
+	v_mov_b32 v4, 0
+	v_mov_b32 v5, 0
+	global_atomic_cmpswap_b64 v10, v[2:5], s[2:3] offset:8
+	global_atomic_swap_b64 v[2:3], v10, v[4:5], s[2:3] offset:8 glc
+	expect v3, 2
+endcase global_atomics
+
+case lds
+	spread
+	v_add_nc_u32 v2, 100, v0
+	ds_store_2addr_b32 v10, v0, v2 offset0:3 offset1:1
+	ds_load_2addr_b32 v[10:11], v10 offset0:1 offset1:3
+	expect v10, lane + 100
+	expect v11, lane
+	v_lshlrev_b32 v10, 2, v0
+	ds_store_2addr_stride64_b32 v10, v0, v2 offset1:2
+	s_mov_b32 m0, 500
+	ds_load_addtid_b32 v1 offset:12
+	expect v1, lane + 100
+
+	/* The group has 1 KiB. */
+	ds_store_b32 v10, v2 offset:1000
+	ds_load_b32 v1, v10 offset:1000
+	expect v1, IF(lane < 6, lane + 100, 0)
+
+	v_mov_b32 v3, 9
+	ds_cmpstore_rtn_b32 v1, v10, v2, v3
+	expect v1, lane
+	ds_mskor_b32 v10, v3, v3
+	ds_load_b32 v1, v10
+	expect v1, IF(lane == 9, 109, lane) | 9
+	v_mov_b32 v10, 0
+	v_mov_b32 v2, 1.0
+	ds_store_b32 v10, v10
+	ds_add_f32 v10, v2
+	ds_load_b32 v1, v10
+	expect v1, IF(WAVE == 64, 0x42800000, 0x42000000)
+endcase lds
+
+case scratch
+	v_add_nc_u32 v2, 0x11223300, v0
+	v_mov_b32 v3, 0x55667788
+	s_mov_b32 s4, 12
+	v_and_b32 v10, 4, v0
+	scratch_store_b64 v10, v[2:3], s4 offset:-4
+	scratch_load_b32 v1, v10, off offset:10
+	expect v1, 0x77881122
+	scratch_load_u8 v1, off, off offset:12
+	expect v1, IF(lane & 4, lane, 0x88)
+
+	/* The same memory by its own address: lanes are interleaved a dword at a time. */
+	scratch_store_b32 off, v2, s4
+	s_getreg_b32 s6, hwreg(HW_REG_FLAT_SCR_LO)
+	s_getreg_b32 s7, hwreg(HW_REG_FLAT_SCR_HI)
+	v_lshlrev_b32 v10, 2, v0
+	global_load_b32 v1, v10, s[6:7] offset:12 * WAVE
+	expect v1, 0x11223300 + lane
+endcase scratch
+
+.macro descriptor stride, records, word3
+	s_mov_b32 s8, s2
+	s_or_b32 s9, s3, \stride << 16
+	s_mov_b32 s10, \records
+	s_mov_b32 s11, \word3
+.endm
+
+#define RAW		(3 << 28)
+#define FORMAT(code)	((1 << 28) | ((code) << 12) | 07654)
+
+case buffers
+	descriptor 0, 40, RAW
+	v_lshlrev_b32 v10, 2, v0
+	v_add_nc_u32 v2, 100, v0
+	buffer_store_b32 v2, v10, s[8:11], 0 offen
+	global_load_b32 v1, v10, s[2:3]
+	expect v1, IF(lane < 10, 100 + lane, 0)
+	buffer_load_b64 v[2:3], v10, s[8:11], 4 offen offset:4
+	expect v2, IF(lane < 8, 102 + lane, 0)
+	expect v3, IF(lane < 7, 103 + lane, 0)
+	s_buffer_load_b64 s[4:5], s[8:11], 36
+	expect s4, 109
+	expect s5, 0
+	v_mov_b32 v2, 1
+	buffer_atomic_add_u32 v2, off, s[8:11], 0 glc
+	expect v2, 100 + lane
+endcase buffers
+
+case buffer_formats
+	descriptor 4, 20, FORMAT(42)	/* 8_8_8_8_UNORM */
+	v_mov_b32 v4, 2.0
+	v_mov_b32 v5, -1.0
+	v_mov_b32 v6, 0x3e4ccccd
+	v_mov_b32 v7, 1.0
+	buffer_store_format_xyzw v[4:7], v0, s[8:11], 0 idxen
+	buffer_load_format_xyzw v[4:7], v0, s[8:11], 0 idxen
+	expect v4, IF(lane < 20, F32_ONE, 0)
+	expect v6, IF(lane < 20, 0x3e4ccccd, 0)
+	descriptor 4, 64, FORMAT(28)	/* 16_16_SINT */
+	buffer_load_format_xy v[4:5], v0, s[8:11], 0 idxen
+	expect v4, IF(lane < 20, 0xff, 0)
+	expect v5, IF(lane < 20, 0xffffff33, 0)
+endcase buffer_formats

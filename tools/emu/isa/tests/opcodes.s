@@ -1,0 +1,43 @@
+// SPDX-License-Identifier: MIT
+// Every opcode of every format, for the decoder check. LLVM wants the fields that an
+// instruction does not use to be zero, so each is tried with several sets of operands.
+
+.macro sweep first, shift, count, seconds:vararg
+	.set opcode, 0
+	.rept \count
+		.irp second, \seconds
+			.long \first | opcode << \shift, \second, NOP, NOP
+		.endr
+		.set opcode, opcode + 1
+	.endr
+.endm
+
+.set NOP, 0xbf800000
+.set TWO_VGPRS, 264 | 268 << 9
+.text
+	sweep 0x8004080c, 23, 96, NOP					// SOP2
+	sweep 0xb0040001, 23, 29, NOP					// SOPK
+	sweep 0xb0000001, 23, 29, NOP
+	sweep 0xbe840008, 8, 128, NOP					// SOP1
+	sweep 0xbe800008, 8, 128, NOP
+	sweep 0xbe840000, 8, 128, NOP
+	sweep 0xbf000804, 16, 32, NOP					// SOPC
+	sweep 0xbf800000, 16, 128, NOP					// SOPP
+	sweep 0xf4000402, 18, 64, 0xf8000010, 0x10000004		// SMEM
+	sweep 0x0008110c, 25, 62, NOP					// VOP2
+	sweep 0x7e08010c, 9, 128, NOP					// VOP1
+	sweep 0x7c00110c, 17, 256, NOP					// VOPC
+	.long 0, NOP
+	sweep 0xd4000004, 16, 1024, TWO_VGPRS|272<<18, TWO_VGPRS, 264	// VOP3
+	sweep 0xd4000004, 16, 1024, 264|12<<9|16<<18, 264|12<<9, 8|12<<9
+	sweep 0xcc004008, 16, 128, TWO_VGPRS|272<<18|3<<27, TWO_VGPRS|3<<27	// VOP3P
+	sweep 0xc8000504, 22, 16, 0x08060309, 0x08060109		// VOPD
+	sweep 0xc8c00504, 17, 32, 0x08060309, 0x08060109
+	sweep 0xd8000010, 18, 256, 0x100c0804, 0x0c0804, 0x10000804, 0x0804, 0x10000004	// DS
+	sweep 0xd8660000, 0, 1, 4
+	sweep 0xdc000010, 18, 128, 0x107c0804				// FLAT
+	sweep 0xdc011ff0, 18, 128, 0x10fc0804, 0x10060800		// SCRATCH
+	sweep 0xdc020010, 18, 128, 0x107c0804				// GLOBAL
+	sweep 0xdc025ff0, 18, 128, 0x10060804
+	sweep 0xe0000010, 18, 128, 0x80c10402				// MUBUF
+	sweep 0xe0000000, 18, 128, 0

@@ -1,0 +1,76 @@
+/* SPDX-License-Identifier: MIT */
+/* Programs that core_test.c runs by name. s[0:1] is an address of its choosing. */
+
+entry illegal
+	s_nop 0
+	v_illegal
+
+entry unknown
+	s_nop 0
+	image_load v[0:3], v0, s[0:7] dmask:0xf dim:SQ_RSRC_IMG_1D
+
+entry trap
+	s_nop 0
+	s_trap 2
+	s_sendmsg sendmsg(MSG_INTERRUPT)
+	s_endpgm
+
+entry halt
+	s_nop 0
+	s_sethalt 1
+
+entry high_register
+	s_nop 0
+	v_mov_b32 v24, 0
+
+entry load
+	v_lshlrev_b32 v1, 2, v0
+	global_load_b32 v1, v1, s[0:1]
+	s_endpgm
+
+entry store
+	v_lshlrev_b32 v1, 2, v0
+	global_store_b32 v1, v1, s[0:1]
+	s_endpgm
+
+entry atomic_add
+	v_mov_b32 v1, 0
+	global_atomic_add_u32 v1, v0, s[0:1]
+	s_endpgm
+
+entry scratch_overrun
+	s_nop 0
+	scratch_store_b32 off, v0, off offset:64
+
+entry jump
+	s_setpc_b64 s[0:1]
+
+entry interrupt
+	s_mov_b32 m0, 5
+	s_sendmsg sendmsg(MSG_INTERRUPT)
+	s_endpgm
+
+entry endless
+1:	s_branch 1b
+
+entry sleeper
+1:	s_sleep 1
+	s_load_b32 s2, s[0:1], 0
+	s_cmp_eq_u32 s2, 0
+	s_cbranch_scc1 1b
+	s_endpgm
+
+/* Leaves the trap's id plus TMA in M0, and resumes after the trap. */
+entry handler
+	s_sendmsg_rtn_b32 ttmp2, sendmsg(MSG_RTN_GET_TMA)
+	s_bfe_u32 ttmp3, ttmp1, 0x80010
+	s_add_u32 m0, ttmp2, ttmp3
+	s_add_u32 ttmp0, ttmp0, 4
+	s_rfe_b64 ttmp[0:1]
+
+/* Reports the SGPR that s0 names. */
+entry report_sgpr
+	s_mov_b32 m0, s0
+	s_movrels_b32 m0, s0
+	s_sendmsg sendmsg(MSG_INTERRUPT)
+	s_endpgm
