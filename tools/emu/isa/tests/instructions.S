@@ -30,6 +30,7 @@
 .macro entry name
 	.text
 	.p2align 2
+	.type \name, @function
 \name:
 .endm
 
