@@ -50,8 +50,8 @@ static inline void shorten_drain_timeout(void)
 		self->gpu = gpu_open();							\
 		if (!self->gpu)								\
 			SKIP(return, "no device is bound to the aql driver");		\
-		self->pci = self->gpu->pci_name;					\
 		machine_save(&self->machine, self->gpu);				\
+		self->pci = self->machine.pci_name;					\
 		self->queue = (first_queue);						\
 	}										\
 	FIXTURE_TEARDOWN_PARENT(name)							\

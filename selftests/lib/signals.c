@@ -113,6 +113,17 @@ uint64_t eventfd_take(int fd, int64_t timeout)
 	return eventfd_read(fd, &count) ? 0 : count;
 }
 
+bool eventfd_reaches(int fd, uint64_t count)
+{
+	uint64_t total = 0, step;
+
+	do {
+		step = eventfd_take(fd, PATIENCE);
+		total += step;
+	} while (step && total < count);
+	return total == count;
+}
+
 int epoll_on(int fd)
 {
 	int epoll = epoll_create1(EPOLL_CLOEXEC);

@@ -41,6 +41,8 @@ uint32_t watch_new(const struct gpu *gpu, struct drm_aql_signal_arm arm);
 int eventfd_new(void);
 /* Waits up to @timeout for the counter to be set, then returns and clears it. */
 uint64_t eventfd_take(int fd, int64_t timeout);
+/* Whether exactly @count is added to the counter, in any number of steps. */
+bool eventfd_reaches(int fd, uint64_t count);
 /* An epoll instance that waits for @fd to be readable. */
 int epoll_on(int fd);
 
