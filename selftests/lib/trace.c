@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -8,12 +9,21 @@
 #include "util.h"
 
 #define INSTANCE	"/sys/kernel/tracing/instances/aql-selftests"
+#define KPROBES		"/sys/kernel/tracing/kprobe_events"
+
+bool trace_probe(const char *name, const char *function)
+{
+	char definition[128];
+
+	snprintf(definition, sizeof(definition), "p:aql_selftests/%s %s", name, function);
+	return write_text(KPROBES, definition);
+}
 
 bool trace_start(const char *events)
 {
 	char *list, *rest;
 
-	trace_remove();
+	rmdir(INSTANCE);
 	if (mkdir(INSTANCE, 0700))
 		return false;
 	/* Events of different CPUs are compared by their order. */
@@ -29,11 +39,6 @@ bool trace_start(const char *events)
 	return true;
 }
 
-void trace_mark(const char *text)
-{
-	require(write_text(INSTANCE "/trace_marker", text));
-}
-
 char *trace_stop(void)
 {
 	char *text;
@@ -47,4 +52,5 @@ char *trace_stop(void)
 void trace_remove(void)
 {
 	rmdir(INSTANCE);
+	write_text(KPROBES, "-:aql_selftests/");
 }

@@ -5,10 +5,10 @@
 
 #include <stdbool.h>
 
+/* Defines the event aql_selftests:@name at a kernel function, until trace_remove(). */
+bool trace_probe(const char *name, const char *function);
 /* Enables @events, written as for set_event. False without access to tracefs. */
 bool trace_start(const char *events);
-/* Adds a line that holds @text. */
-void trace_mark(const char *text);
 /* Stops recording and returns the events, to be freed. */
 char *trace_stop(void);
 void trace_remove(void);

@@ -162,6 +162,11 @@ KERNEL locate(global uint *out)
 	out[__builtin_amdgcn_workgroup_id_x()] = __builtin_amdgcn_s_getreg(HW_ID1);
 }
 
+KERNEL packet_address(global ulong *out)
+{
+	*out = (ulong)PACKET;
+}
+
 /* Sets a signal as AMD's device library does. */
 KERNEL set_signal(volatile global struct amd_signal *signal, long value)
 {
