@@ -2,7 +2,8 @@
 #
 # Entry points. Documentation/gpu/aql/testing.rst and install.rst describe them.
 
-O ?= build/native
+# AQL_BUILD is set inside tools/vm/run.
+O ?= $(or $(AQL_BUILD),build/native)
 override O := $(abspath $(O))
 KDIR ?= /lib/modules/$(shell uname -r)/build
 
@@ -47,7 +48,32 @@ unexport O
 demo:
 	@tools/vm/run --build module,tools/emu,tools/examples -- aql-demo
 
+# FILTER is a regular expression. It reaches the scripts through the environment.
+test:
+	@tools/test/run test
+
+test-debug test-peer test-install:
+	@tools/test/run $(@:test-%=%)
+
+test-rocm:
+	@selftests/rocm/suites/run
+
+test-hw:
+	@$(if $(AQL_BUILD),,tools/vm/run --host --build tools,selftests --) tools/test/hardware
+
+bench:
+	@tools/bench/run
+
+lint:
+	@tools/vm/run --host --build none --with @lint -- tools/lint/run $(PATHS)
+
+docs:
+	@tools/vm/run --host --build none --with @lint -- \
+		sphinx-build -qW --keep-going Documentation build/docs
+	@echo "The manual is build/docs/index.html"
+
 clean:
 	rm -rf build
 
-.PHONY: all tools selftests $(TOOLS) $(SELFTESTS) module demo clean
+.PHONY: all tools selftests $(TOOLS) $(SELFTESTS) module demo test test-debug test-peer \
+	test-install test-rocm test-hw bench lint docs clean
