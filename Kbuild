@@ -5,3 +5,6 @@ subdir-ccflags-y += -I$(src)/uapi -I$(srctree)/include/uapi/drm
 subdir-ccflags-y += -I$(src) -I$(src)/uapi/drm -I$(src)/include
 
 obj-m += drivers/gpu/drm/aql/
+
+# For the coverage report of "make test-debug".
+subdir-ccflags-$(CONFIG_GCOV_KERNEL) += $(CFLAGS_GCOV)

@@ -31,6 +31,7 @@ MODULE_DIR := $(O)/module/$(shell sed -n 's/.*UTS_RELEASE "\(.*\)"/\1/p' \
 	$(KDIR)/include/generated/utsrelease.h 2>/dev/null)
 
 module: $(MODULE_DIR)/aql.ko
+	@ln -sfr $< $(O)/aql.ko
 
 $(MODULE_DIR)/aql.ko: $(MODULE_SOURCES)
 	@test -d $(KDIR) || { echo "$(KDIR) is missing: install the kernel's headers," \
@@ -52,6 +53,7 @@ demo:
 test:
 	@tools/test/run test
 
+test-install: deb
 test-debug test-peer test-install:
 	@tools/test/run $(@:test-%=%)
 
@@ -71,6 +73,8 @@ docs:
 	@tools/vm/run --host --build none --with @lint -- \
 		sphinx-build -qW --keep-going Documentation build/docs
 	@echo "The manual is build/docs/index.html"
+
+include tools/packaging/install.mk
 
 clean:
 	rm -rf build

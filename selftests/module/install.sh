@@ -1,0 +1,96 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+#
+# Installs the packages of "make deb", then a fresh clone with "make install", and
+# uses each from outside the checkout. Under --host, it stops short of the GPU.
+
+# shellcheck source=selftests/module/lib.sh
+. "$(dirname "$0")/lib.sh"
+
+dkms_builds_for_both_kernels()
+{
+	local kernels=(/lib/modules/*) kernel
+
+	((${#kernels[@]} == 2))
+	for kernel in "${kernels[@]##*/}"; do
+		dkms autoinstall -k "$kernel"
+		dkms status -m aql -k "$kernel" | grep ': installed'
+		modinfo -k "$kernel" -F vermagic aql | grep -F "$kernel"
+	done
+}
+
+# Usage: has_manual_and_completion PREFIX
+has_manual_and_completion()
+{
+	compgen -G "$1/share/man/man1/aqlctl.1*"
+	test -s "$1/share/bash-completion/completions/aqlctl"
+}
+
+example_compiles()
+{
+	readme_block example >example.c
+	# shellcheck disable=SC2046
+	cc -Wall -Werror -o example example.c $(pkg-config --cflags --libs libaql)
+	ldd example | grep '=> /.*libaql\.so\.'
+}
+
+example_runs()
+{
+	modprobe aql
+	trap 'rmmod aql' EXIT
+	is_bound
+	aqlctl info
+	aqlctl exec -- grep -F libaql-kfd.so /proc/self/maps
+	./example
+}
+
+# Usage: use_installation NAME PREFIX
+use_installation()
+{
+	check "$1: DKMS builds for both kernels" dkms_builds_for_both_kernels
+	check "$1: manual page and completion" has_manual_and_completion "$2"
+	check "$1: the README's example compiles" example_compiles
+	[[ -z ${gpu-} ]] || check "$1: the README's example runs" example_runs
+}
+
+# Usage: removes_everything COMMAND...
+removes_everything()
+{
+	"$@"
+	find /usr /etc /var/lib/dkms -xdev \( -path /usr/src/linux\* -o -path /usr/share/doc \) -prune \
+		-o ! -type d \( -name '*aql[._c]*' -o -path '*/aql-*' \) -print | not grep .
+}
+
+clone_builds()
+{
+	git -c safe.directory='*' clone "file://$AQL_TOP" clone
+	make -C clone -j"$(nproc)" tools
+}
+
+clone_follows_readme()
+{
+	cd clone
+	MAKEFLAGS=-j$(nproc) follow_readme
+	is_bound
+	rmmod aql
+}
+
+[[ ${AQL_CHECKOUT-} ]] || skip_all "needs the throw-away root of tools/vm/run"
+[[ ! -e /dev/aql-emu0 ]] || need_idle_guest
+
+# Nothing of the build tree may be found by accident. The directory is fixed for ccache's sake.
+unset AQL_BUILD OUTPUT
+export PATH=/usr/lib/ccache:/usr/local/bin:/usr/sbin:/usr/bin
+mkdir /var/tmp/user && cd /var/tmp/user || exit
+
+check "deb: the packages install" dpkg -i "$AQL_TOP"/build/deb/*.deb
+use_installation deb /usr
+check "deb: purging removes everything" \
+	removes_everything dpkg --purge aql-dkms aqlctl libaql-dev libaql0
+
+check "source: a clone builds" clone_builds
+[[ -z ${gpu-} ]] || check "source: the README's lines load the module" clone_follows_readme
+check "source: make install" make -C clone install
+use_installation source /usr/local
+check "source: make uninstall removes everything" removes_everything make -C clone uninstall
+finish
