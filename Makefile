@@ -72,7 +72,7 @@ lint:
 docs:
 	@tools/vm/run --host --build none --with @lint -- \
 		sphinx-build -qW --keep-going Documentation build/docs
-	@echo "The manual is build/docs/index.html"
+	@echo "The manual is build/docs/gpu/aql/index.html"
 
 include tools/packaging/install.mk
 

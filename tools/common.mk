@@ -8,6 +8,10 @@ TOP := $(abspath $(dir $(lastword $(MAKEFILE_LIST)))/..)
 O ?= $(TOP)/build/native
 OBJ := $(O)/obj/$(patsubst $(TOP)/%,%,$(CURDIR))
 
+VERSION := 1.0.0
+PREFIX ?= /usr/local
+LIBDIR ?= $(PREFIX)/lib
+
 CFLAGS ?= -O2 -g
 override CFLAGS += -std=gnu11 -D_GNU_SOURCE -Wall -Wextra -Wshadow -Wmissing-prototypes \
 	-Wno-unused-parameter -MMD -MP $(if $(WERROR),-Werror)

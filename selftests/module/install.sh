@@ -31,6 +31,9 @@ example_compiles()
 	readme_block example >example.c
 	# shellcheck disable=SC2046
 	cc -Wall -Werror -o example example.c $(pkg-config --cflags --libs libaql)
+	clang-19 -O2 --target=amdgcn-amd-amdhsa -mcpu=gfx1100 -nogpulib -o square.hsaco \
+		-idirafter "$(pkg-config --variable includedir libaql)" \
+		"$AQL_TOP/tools/examples/gpu/square.c"
 	ldd example | grep '=> /.*libaql\.so\.'
 }
 
@@ -41,7 +44,7 @@ example_runs()
 	is_bound
 	aqlctl info
 	aqlctl exec -- grep -F libaql-kfd.so /proc/self/maps
-	./example
+	test "$(./example square.hsaco)" = "999 squared is 998001"
 }
 
 # Usage: use_installation NAME PREFIX
@@ -86,7 +89,7 @@ mkdir /var/tmp/user && cd /var/tmp/user || exit
 check "deb: the packages install" dpkg -i "$AQL_TOP"/build/deb/*.deb
 use_installation deb /usr
 check "deb: purging removes everything" \
-	removes_everything dpkg --purge aql-dkms aqlctl libaql-dev libaql0
+	removes_everything dpkg --purge aql-dkms aqlctl libaql-dev libaql1
 
 check "source: a clone builds" clone_builds
 [[ -z ${gpu-} ]] || check "source: the README's lines load the module" clone_follows_readme
