@@ -13,9 +13,9 @@ finds_no_leak()
 {
 	unload
 	sleep 6
-	echo scan >$kmemleak
-	echo scan >$kmemleak
-	not grep . $kmemleak
+	echo scan >"$kmemleak"
+	echo scan >"$kmemleak"
+	not grep . "$kmemleak"
 }
 
 [[ -e $kmemleak ]] || skip_all "the kernel has no kmemleak"

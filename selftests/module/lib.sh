@@ -16,7 +16,7 @@ need_idle_guest()
 
 load()
 {
-	"$AQL_TOP/tools/vm/load" "$@"
+	"$AQL_TOP/tools/vm/load"
 }
 
 unload()
