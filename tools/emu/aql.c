@@ -18,6 +18,7 @@
 #define SCRATCH_GRANULE		256
 #define DEPENDENCIES		5
 #define VENDOR_FORMAT_PM4	1
+#define TRAP_HANDLER_ENABLE	BIT(31)
 
 enum packet_type { VENDOR, INVALID, DISPATCH, BARRIER_AND, AGENT_DISPATCH, BARRIER_OR };
 
@@ -310,6 +311,14 @@ static void fill_user_sgprs(const struct job *job, uint16_t properties, uint32_t
 	}
 }
 
+/* These registers hold bits 47:8 of an address. */
+static uint64_t trap_address(unsigned int vmid, enum reg low)
+{
+	uint64_t value = join(gfx_vmid_register(vmid, low), gfx_vmid_register(vmid, low + 1));
+
+	return (int64_t)(value << 24) >> 16;
+}
+
 static void describe_dispatch(const struct job *job, const struct descriptor *descriptor,
 			      struct dispatch *dispatch)
 {
@@ -335,6 +344,10 @@ static void describe_dispatch(const struct job *job, const struct descriptor *de
 		.doorbell_id = queue->doorbell_id,
 		.cu_masks = queue->cu_masks,
 	};
+	if (gfx_vmid_register(queue->vmid, R_SQ_SHADER_TBA_HI) & TRAP_HANDLER_ENABLE) {
+		dispatch->launch.trap_handler = trap_address(queue->vmid, R_SQ_SHADER_TBA_LO);
+		dispatch->launch.trap_memory = trap_address(queue->vmid, R_SQ_SHADER_TMA_LO);
+	}
 	for (int axis = 0; axis < 3; axis++) {
 		dispatch->launch.nominal_size[axis] = packet->dispatch.group[axis];
 		dispatch->grid[axis] = packet->dispatch.grid[axis];

@@ -315,7 +315,7 @@ static uint64_t read_clock(void *context)
 	return card_clock();
 }
 
-/* There is no trap handler, so the waves stay in their slots until they are reset. */
+/* With no trap handler to end them, the waves stay in their slots until they are reset. */
 static void get_stuck(struct group *group)
 {
 	const struct isa_fault *fault = isa_group_fault(group->core);

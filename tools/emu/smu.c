@@ -137,7 +137,7 @@ static enum response handle(uint32_t message, uint32_t *argument)
 		++*argument;
 		return OK;
 	case GET_SMU_VERSION:
-		*argument = psp_firmware_version(FW_SMU);
+		*argument = __builtin_bswap32(psp_firmware_version(FW_SMU));
 		return OK;
 	case GET_INTERFACE_VERSION:
 		*argument = INTERFACE_VERSION;

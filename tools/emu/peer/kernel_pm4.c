@@ -13,6 +13,7 @@ enum opcode {
 	SET_CONTEXT_REG = 0x69,
 	SET_UCONFIG_REG = 0x79,
 	FRAME_CONTROL = 0x90,
+	SET_RESOURCES = 0xa0,
 	MAP_QUEUES = 0xa2,
 };
 
@@ -34,8 +35,8 @@ static enum verdict set_registers(const struct pm4_packet *p)
 	return PACKET_DONE;
 }
 
-/* Nothing here draws, and a packet that would is unknown. */
-static enum verdict set_drawing_state(const struct pm4_packet *p)
+/* These set state for drawing or scheduling. A packet that would use it is unknown. */
+static enum verdict ignore(const struct pm4_packet *p)
 {
 	return PACKET_DONE;
 }
@@ -44,10 +45,11 @@ const struct pm4_handler kernel_pm4_handlers[PM4_OPCODES] = {
 	[COND_EXEC] = { skip_unless, 4 },
 	[SET_UCONFIG_REG] = { set_registers, 2 },
 	[MAP_QUEUES] = { mes_map_scheduler, 6 },
-	[CLEAR_STATE] = { set_drawing_state, 1 },
-	[CONTEXT_CONTROL] = { set_drawing_state, 2 },
-	[PFP_SYNC_ME] = { set_drawing_state, 1 },
-	[PREAMBLE_CNTL] = { set_drawing_state, 1 },
-	[SET_CONTEXT_REG] = { set_drawing_state, 2 },
-	[FRAME_CONTROL] = { set_drawing_state, 1 },
+	[SET_RESOURCES] = { ignore, 7 },
+	[CLEAR_STATE] = { ignore, 1 },
+	[CONTEXT_CONTROL] = { ignore, 2 },
+	[PFP_SYNC_ME] = { ignore, 1 },
+	[PREAMBLE_CNTL] = { ignore, 1 },
+	[SET_CONTEXT_REG] = { ignore, 2 },
+	[FRAME_CONTROL] = { ignore, 1 },
 };
