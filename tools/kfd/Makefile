@@ -1,0 +1,29 @@
+# SPDX-License-Identifier: MIT
+include ../common.mk
+
+PREFIX ?= /usr/local
+LIBDIR ?= $(PREFIX)/lib
+LAYER := $(O)/lib/aql/libaql-kfd.so
+LIBAQL := $(O)/lib/libaql.a
+
+CPPFLAGS += $(AQL_INCLUDES)
+override CFLAGS += -fPIC -pthread
+
+all: $(LAYER)
+
+# Every program under "aqlctl exec" loads this, so it exports only what it replaces.
+$(LAYER): $(patsubst %.c,$(OBJ)/%.o,$(wildcard *.c)) $(LIBAQL) exports.map
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(LDFLAGS) -shared -o $@ $(filter-out %.map,$^) \
+		-Wl,--version-script=exports.map,--no-undefined,--as-needed \
+		$(shell pkg-config --libs libdrm libelf msgpack-c libzstd zlib)
+
+$(LIBAQL): FORCE
+	$(MAKE) -C ../libaql O=$(O)
+
+install: all
+	install -D -m 644 $(LAYER) $(DESTDIR)$(LIBDIR)/aql/$(notdir $(LAYER))
+
+FORCE:
+
+.PHONY: all install

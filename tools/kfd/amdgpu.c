@@ -1,0 +1,105 @@
+// SPDX-License-Identifier: MIT
+/*
+ * The functions of libdrm_amdgpu that ROCm calls on a render node. For our GPUs the handle is the
+ * struct gpu. Any other device, such as one on which the program draws, is left to libdrm.
+ */
+#include <dlfcn.h>
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include <amdgpu.h>
+#include <amdgpu_drm.h>
+
+#include "gpu.h"
+
+/* RTLD_NEXT would miss a libdrm that came with a plug-in, as it does under OpenCL. */
+#define LIBDRM(name) ((typeof(name) *)dlsym(dlopen("libdrm_amdgpu.so.1", RTLD_LAZY), #name))
+
+#define PRODUCT_NAMES	"/usr/share/libdrm/amdgpu.ids"
+
+/* Also true of a handle from before a fork, which libhsakmt closes in the child. */
+static struct gpu *to_gpu(amdgpu_device_handle handle)
+{
+	return (uintptr_t)handle - (uintptr_t)gpus < sizeof(gpus) ? (struct gpu *)handle : NULL;
+}
+
+int amdgpu_device_initialize(int fd, uint32_t *major_version, uint32_t *minor_version,
+			     amdgpu_device_handle *device_handle)
+{
+	struct stat node;
+
+	for_each_gpu(gpu) {
+		if (fstat(fd, &node) || !S_ISCHR(node.st_mode) || node.st_rdev != gpu->node)
+			continue;
+		*major_version = 3;
+		*minor_version = 0;
+		*device_handle = (amdgpu_device_handle)gpu;
+		return 0;
+	}
+	return LIBDRM(amdgpu_device_initialize)(fd, major_version, minor_version, device_handle);
+}
+
+int amdgpu_device_deinitialize(amdgpu_device_handle device_handle)
+{
+	return to_gpu(device_handle) ? 0 : LIBDRM(amdgpu_device_deinitialize)(device_handle);
+}
+
+int amdgpu_device_get_fd(amdgpu_device_handle device_handle)
+{
+	const struct gpu *gpu = to_gpu(device_handle);
+
+	return gpu ? gpu->fd : LIBDRM(amdgpu_device_get_fd)(device_handle);
+}
+
+int amdgpu_query_gpu_info(amdgpu_device_handle dev, struct amdgpu_gpu_info *info)
+{
+	const struct gpu *gpu = to_gpu(dev);
+
+	if (!gpu)
+		return LIBDRM(amdgpu_query_gpu_info)(dev, info);
+
+	*info = (struct amdgpu_gpu_info){
+		.asic_id = gpu->info.pci_device,
+		.pci_rev_id = gpu->info.pci_revision,
+		.family_id = AMDGPU_FAMILY_GC_11_0_0,
+		.gpu_counter_freq = gpu->info.timestamp_hz / 1000,
+	};
+	return 0;
+}
+
+/* libdrm's table has a line "DEVICE,<tab>REVISION,<tab>NAME" for each product. */
+const char *amdgpu_get_marketing_name(amdgpu_device_handle dev)
+{
+	static __thread char line[128];
+	const struct gpu *gpu = to_gpu(dev);
+	const char *name = "AMD Radeon Graphics";
+	char key[16];
+	FILE *table;
+
+	if (!gpu)
+		return LIBDRM(amdgpu_get_marketing_name)(dev);
+	table = fopen(PRODUCT_NAMES, "re");
+	if (!table)
+		return name;
+
+	snprintf(key, sizeof(key), "%04X,\t%02X,\t", gpu->info.pci_device, gpu->info.pci_revision);
+	while (fgets(line, sizeof(line), table)) {
+		if (!strncmp(line, key, strlen(key))) {
+			line[strcspn(line, "\n")] = '\0';
+			name = line + strlen(key);
+			break;
+		}
+	}
+	fclose(table);
+	return name;
+}
+
+/* The first step of attaching another process's memory. */
+int amdgpu_bo_import(amdgpu_device_handle dev, enum amdgpu_bo_handle_type type,
+		     uint32_t shared_handle, struct amdgpu_bo_import_result *output)
+{
+	return to_gpu(dev) ? -EOPNOTSUPP : LIBDRM(amdgpu_bo_import)(dev, type, shared_handle, output);
+}
