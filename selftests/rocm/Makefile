@@ -1,0 +1,31 @@
+# SPDX-License-Identifier: GPL-2.0-only
+#
+# All but layer_test need ROCm's packages, and are built where hipcc is installed.
+TEST_GEN_PROGS := layer_test
+TEST_PROGS := info.sh hsa.sh hip.sh opencl.sh side_by_side.sh conda.sh
+
+include ../lib/fixtures.mk
+
+ROCM_PROGS := $(addprefix $(OUTPUT)/,hip_test hsa_test opencl_test)
+
+ifneq ($(shell command -v hipcc),)
+all: $(ROCM_PROGS)
+endif
+
+$(OUTPUT)/hip_test: hip_test.hip
+	@mkdir -p $(@D)
+	hipcc -O1 -std=c++17 -Wall $(if $(WERROR),-Werror) --offload-arch=gfx1100 \
+		-isystem $(selfdir) -o $@ $<
+
+$(OUTPUT)/hsa_test: LDLIBS += -lhsa-runtime64
+$(OUTPUT)/opencl_test: LDLIBS += -lOpenCL
+$(OUTPUT)/hsa_test $(OUTPUT)/opencl_test: $(OUTPUT)/%: $(OBJ)/%.o
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS)
+
+$(OBJ)/hsa_test.o: private CPPFLAGS += -Wa,-I$(OBJ)
+$(OBJ)/hsa_test.o: $(OBJ)/hsa_kernels.hsaco
+
+$(OBJ)/%.hsaco: %.cl
+	@mkdir -p $(@D)
+	$(GPU_CC) $(GPU_CFLAGS) -o $@ $<

@@ -1,0 +1,699 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * HIP as programs use it. It knows nothing of aql and runs on amdgpu too. The runtime compiles
+ * kernels of its own as it starts, which is slow, so all tests share one process.
+ *
+ * Usage: hip_test [TEST | --pause]...
+ *
+ * --pause waits for the end of the input, so that several processes can meet there.
+ */
+#include <hip/hip_runtime.h>
+
+#include <hip/hip_cooperative_groups.h>
+
+#include <algorithm>
+#include <atomic>
+#include <fstream>
+#include <string>
+#include <thread>
+#include <vector>
+
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "kselftest.h"
+
+using std::string;
+using words = std::vector<uint32_t>;
+
+struct failure { string reason; };
+struct skip { const char *reason; };
+
+static void expect(bool holds, const string &what, int line)
+{
+	if (!holds)
+		throw failure{ "line " + std::to_string(line) + ": " + what };
+}
+
+static void expect_success(hipError_t error, const char *call, int line)
+{
+	if (error != hipSuccess)
+		expect(false, string(call) + ": " + hipGetErrorName(error), line);
+}
+
+#define EXPECT(condition)	expect(condition, #condition, __LINE__)
+#define HIP(call)		expect_success(call, #call, __LINE__)
+
+constexpr size_t MIB = 1 << 20;
+
+static words pattern(size_t count, uint32_t seed)
+{
+	words values(count);
+
+	for (size_t i = 0; i < count; i++)
+		values[i] = (i + seed) * 2654435761U;
+	return values;
+}
+
+struct device_words {
+	uint32_t *at = nullptr;
+	size_t count;
+
+	explicit device_words(const words &values) : count(values.size())
+	{
+		HIP(hipMalloc(&at, count * 4));
+		HIP(hipMemcpy(at, values.data(), count * 4, hipMemcpyHostToDevice));
+	}
+	explicit device_words(size_t size) : device_words(words(size)) {}
+	device_words(const device_words &) = delete;
+	~device_words() { (void)hipFree(at); }
+
+	words read() const
+	{
+		words values(count);
+
+		HIP(hipGetLastError());
+		HIP(hipMemcpy(values.data(), at, count * 4, hipMemcpyDeviceToHost));
+		return values;
+	}
+};
+
+/* Collects what this process writes to a descriptor. */
+struct capture {
+	int fd, saved;
+	FILE *file = tmpfile();
+
+	explicit capture(int which) : fd(which), saved(dup(which))
+	{
+		fflush(nullptr);
+		dup2(fileno(file), fd);
+	}
+	~capture()
+	{
+		dup2(saved, fd);
+		close(saved);
+		fclose(file);
+	}
+	string text() const
+	{
+		char buffer[4096];
+
+		fflush(nullptr);
+		return string(buffer, std::max(0L, pread(fileno(file), buffer, sizeof(buffer), 0)));
+	}
+};
+
+__device__ static uint32_t global_id()
+{
+	return blockIdx.x * blockDim.x + threadIdx.x;
+}
+
+__global__ void scale_add(uint32_t *values, uint32_t count, uint32_t factor, uint32_t term)
+{
+	if (global_id() < count)
+		values[global_id()] = values[global_id()] * factor + term;
+}
+
+static void launch_scale_add(uint32_t *values, uint32_t count, uint32_t factor, uint32_t term,
+			     hipStream_t stream = nullptr)
+{
+	scale_add<<<(count + 255) / 256, 256, 0, stream>>>(values, count, factor, term);
+	HIP(hipGetLastError());
+}
+
+static words scaled(words values, uint32_t factor, uint32_t term)
+{
+	for (uint32_t &value : values)
+		value = value * factor + term;
+	return values;
+}
+
+/* Runs until the host sets *gate, then copies it to *seen. */
+__global__ void hold(volatile uint32_t *gate, uint32_t *seen)
+{
+	while (!*gate)
+		__builtin_amdgcn_s_sleep(127);
+	*seen = *gate;
+}
+
+static uint32_t *pinned_words(size_t count)
+{
+	uint32_t *values;
+
+	HIP(hipHostMalloc(&values, count * 4, hipHostMallocCoherent | hipHostMallocPortable));
+	std::fill_n(values, count, 0);
+	return values;
+}
+
+static void need_pcie_atomics()
+{
+	std::ifstream link("/sys/devices/virtual/kfd/kfd/topology/nodes/1/io_links/0/properties");
+	const unsigned long no_atomics = 0xc;
+	unsigned long value;
+	string name;
+
+	while (link >> name >> value) {
+		if (name == "flags" && value & no_atomics)
+			throw skip{ "no PCIe atomics" };
+	}
+}
+
+__global__ void add(const float *a, const float *b, float *sum, uint32_t count)
+{
+	if (global_id() < count)
+		sum[global_id()] = a[global_id()] + b[global_id()];
+}
+
+static void vector_add()
+{
+	const uint32_t count = 10007, bytes = count * sizeof(float);
+	std::vector<float> host(3 * count);
+	float *device;
+
+	for (uint32_t i = 0; i < 2 * count; i++)
+		host[i] = 0.37F * i;
+	HIP(hipMalloc(&device, 3 * bytes));
+	HIP(hipMemcpy(device, host.data(), 2 * bytes, hipMemcpyHostToDevice));
+	add<<<(count + 255) / 256, 256>>>(device, device + count, device + 2 * count, count);
+	HIP(hipMemcpy(&host[2 * count], device + 2 * count, bytes, hipMemcpyDeviceToHost));
+	HIP(hipFree(device));
+	for (uint32_t i = 0; i < count; i++)
+		EXPECT(host[2 * count + i] == host[i] + host[count + i]);
+}
+
+static void device_memory()
+{
+	size_t before, during, after, total;
+	void *block;
+
+	HIP(hipMemGetInfo(&before, &total));
+	HIP(hipMalloc(&block, 16 * MIB));
+	HIP(hipMemGetInfo(&during, &total));
+	HIP(hipFree(block));
+	HIP(hipMemGetInfo(&after, &total));
+	EXPECT(before <= total && during + 16 * MIB <= before && after >= during + 16 * MIB);
+	EXPECT(hipMalloc(&block, total) == hipErrorOutOfMemory);
+	(void)hipGetLastError();
+}
+
+static void copies()
+{
+	const words values = pattern(64 * 64, 1);
+	device_words source(values), target(values.size());
+	words expected(values.size());
+
+	HIP(hipMemcpy((char *)target.at + 3, (char *)source.at + 1, 1001, hipMemcpyDeviceToDevice));
+	memcpy((char *)expected.data() + 3, (const char *)values.data() + 1, 1001);
+	HIP(hipMemcpy2D(target.at + 1024, 128, source.at, 256, 40, 9, hipMemcpyDeviceToDevice));
+	for (size_t row = 0; row < 9; row++)
+		std::copy_n(&values[row * 64], 10, &expected[1024 + row * 32]);
+	EXPECT(target.read() == expected);
+}
+
+static void memsets()
+{
+	words expected = pattern(4096, 2);
+	device_words target(expected);
+
+	HIP(hipMemset((char *)target.at + 5, 0xa5, 999));
+	memset((char *)expected.data() + 5, 0xa5, 999);
+	HIP(hipMemsetD32(target.at + 2000, 0x12345678, 777));
+	std::fill_n(&expected[2000], 777, 0x12345678);
+	EXPECT(target.read() == expected);
+}
+
+static void pinned_memory()
+{
+	const words values = pattern(5000, 3);
+	uint32_t *host = pinned_words(values.size());
+
+	std::copy(values.begin(), values.end(), host);
+	launch_scale_add(host, values.size(), 3, 4);
+	HIP(hipDeviceSynchronize());
+	EXPECT(words(host, host + values.size()) == scaled(values, 3, 4));
+	HIP(hipHostFree(host));
+}
+
+static void registered_memory()
+{
+	words values = pattern(100000, 4);
+	const words expected = scaled(values, 5, 6);
+	void *device;
+
+	HIP(hipHostRegister(values.data(), values.size() * 4, hipHostRegisterMapped));
+	HIP(hipHostGetDevicePointer(&device, values.data(), 0));
+	launch_scale_add((uint32_t *)device, values.size(), 5, 6);
+	HIP(hipDeviceSynchronize());
+	HIP(hipHostUnregister(values.data()));
+	EXPECT(values == expected);
+}
+
+static void past_the_memlock_limit()
+{
+	struct rlimit limit;
+
+	getrlimit(RLIMIT_MEMLOCK, &limit);
+	if (!getenv("LD_PRELOAD") || !geteuid() || limit.rlim_cur > 16 * MIB)
+		throw skip{ "pinning is not limited to 16 MiB or less" };
+
+	words values = pattern((limit.rlim_cur + MIB) / 4, 5);
+	const capture errors(STDERR_FILENO);
+
+	EXPECT(hipHostRegister(values.data(), values.size() * 4, 0) != hipSuccess);
+	(void)hipGetLastError();
+	EXPECT(errors.text().find("RLIMIT_MEMLOCK (ulimit -l " +
+				  std::to_string(limit.rlim_cur / 1024)) != string::npos);
+	EXPECT(device_words(values).read() == values);
+
+	/* Memory that HIP allocates is not the program's, and has no such limit. */
+	HIP(hipHostFree(pinned_words(values.size())));
+}
+
+static void streams()
+{
+	uint32_t *gate = pinned_words(1);
+	device_words value(1);
+	hipStream_t first, second;
+	hipEvent_t held;
+
+	HIP(hipStreamCreateWithPriority(&first, hipStreamNonBlocking, -1));
+	HIP(hipStreamCreateWithPriority(&second, hipStreamNonBlocking, 1));
+	HIP(hipEventCreateWithFlags(&held, hipEventDisableTiming));
+	hold<<<1, 1, 0, first>>>(gate, value.at);
+	HIP(hipEventRecord(held, first));
+	HIP(hipStreamWaitEvent(second, held, 0));
+	launch_scale_add(value.at, 1, 10, 3, second);
+
+	usleep(50000);
+	const hipError_t early = hipStreamQuery(second);
+
+	*gate = 7;
+	EXPECT(early == hipErrorNotReady);
+	HIP(hipStreamSynchronize(second));
+	(void)hipGetLastError();
+	EXPECT(value.read()[0] == 73);
+	HIP(hipEventDestroy(held));
+	HIP(hipStreamDestroy(first));
+	HIP(hipStreamDestroy(second));
+	HIP(hipHostFree(gate));
+}
+
+static void host_callback()
+{
+	static std::atomic<uint32_t> seen;
+	uint32_t *value = pinned_words(1);
+	auto look = [](hipStream_t, hipError_t, void *at) { seen = *(uint32_t *)at; };
+
+	launch_scale_add(value, 1, 1, 11);
+	HIP(hipStreamAddCallback(nullptr, look, value, 0));
+	launch_scale_add(value, 1, 2, 0);
+	HIP(hipDeviceSynchronize());
+	EXPECT(seen == 11 && *value == 22);
+	HIP(hipHostFree(value));
+}
+
+static double seconds(clockid_t clock)
+{
+	struct timespec now;
+
+	clock_gettime(clock, &now);
+	return now.tv_sec + now.tv_nsec * 1e-9;
+}
+
+__global__ void announce_and_hold(volatile uint32_t *words)
+{
+	words[1] = 1;
+	while (!words[0])
+		__builtin_amdgcn_s_sleep(127);
+}
+
+static void event_timing()
+{
+	volatile uint32_t *gate = pinned_words(2);
+	const double start = seconds(CLOCK_MONOTONIC);
+	hipEvent_t before, after;
+	float ms;
+
+	HIP(hipEventCreate(&before));
+	HIP(hipEventCreate(&after));
+	HIP(hipEventRecord(before));
+	announce_and_hold<<<1, 1>>>(gate);
+	HIP(hipEventRecord(after));
+	while (!gate[1])
+		usleep(1000);
+	usleep(200000);
+	gate[0] = 1;
+	HIP(hipEventSynchronize(after));
+	HIP(hipEventElapsedTime(&ms, before, after));
+	EXPECT(ms > 190 && ms < (seconds(CLOCK_MONOTONIC) - start) * 1050);
+	HIP(hipEventDestroy(before));
+	HIP(hipEventDestroy(after));
+	HIP(hipHostFree((void *)gate));
+}
+
+static void blocking_wait_sleeps()
+{
+	uint32_t *gate = pinned_words(2);
+	double busy = 0;
+	hipEvent_t done;
+
+	HIP(hipEventCreateWithFlags(&done, hipEventBlockingSync));
+	hold<<<1, 1>>>(gate, gate + 1);
+	HIP(hipEventRecord(done));
+	std::thread opener([&] {
+		usleep(500000);
+		busy = seconds(CLOCK_PROCESS_CPUTIME_ID);
+		sleep(1);
+		busy = seconds(CLOCK_PROCESS_CPUTIME_ID) - busy;
+		__atomic_store_n(gate, 9, __ATOMIC_RELEASE);
+	});
+	const hipError_t waited = hipEventSynchronize(done);
+	const uint32_t seen = gate[1];
+
+	opener.join();
+	HIP(waited);
+	ksft_print_msg("%.1f ms of CPU time in 1 s of waiting\n", busy * 1000);
+	EXPECT(seen == 9 && busy < 0.1);
+	HIP(hipEventDestroy(done));
+	HIP(hipHostFree(gate));
+}
+
+static void work_on_own_stream(uint32_t seed)
+{
+	words expected = pattern(1000, seed);
+	const device_words values(expected);
+	hipStream_t stream;
+
+	HIP(hipStreamCreate(&stream));
+	for (uint32_t round = 0; round < 25; round++) {
+		launch_scale_add(values.at, values.count, 3, round, stream);
+		expected = scaled(expected, 3, round);
+		if (round % 5 == 0)
+			HIP(hipStreamSynchronize(stream));
+	}
+	HIP(hipStreamSynchronize(stream));
+	HIP(hipStreamDestroy(stream));
+	EXPECT(values.read() == expected);
+}
+
+static void host_threads()
+{
+	std::vector<std::thread> threads;
+	string reasons[4];
+
+	for (uint32_t i = 0; i < 4; i++) {
+		threads.emplace_back([i, &reasons] {
+			try {
+				work_on_own_stream(i);
+			} catch (const failure &failed) {
+				reasons[i] = failed.reason;
+			}
+		});
+	}
+	for (std::thread &thread : threads)
+		thread.join();
+	for (const string &reason : reasons)
+		expect(reason.empty(), reason, __LINE__);
+}
+
+__global__ void reverse(uint32_t *values, uint32_t count)
+{
+	extern __shared__ uint32_t tile[];
+
+	for (uint32_t i = threadIdx.x; i < count; i += blockDim.x)
+		tile[i] = values[i];
+	__syncthreads();
+	for (uint32_t i = threadIdx.x; i < count; i += blockDim.x)
+		values[i] = tile[count - 1 - i];
+}
+
+static void dynamic_shared_memory()
+{
+	const words values = pattern(65536 / 4, 6);
+	const device_words device(values);
+
+	reverse<<<1, 1024, 65536>>>(device.at, device.count);
+	EXPECT(device.read() == words(values.rbegin(), values.rend()));
+}
+
+/* Indices that depend on the data keep the table out of registers. */
+__host__ __device__ static uint32_t shuffle(uint32_t state)
+{
+	uint32_t table[200];
+
+	for (uint32_t i = 0; i < 200; i++)
+		table[i] = state * i + 1;
+	for (uint32_t i = 0; i < 20; i++)
+		state += table[state % 200]++;
+	return state;
+}
+
+__host__ __device__ __attribute__((noinline)) static uint32_t tree(uint32_t depth, uint32_t state)
+{
+	return depth < 2 ? state + depth : tree(depth - 1, state * 3) * 5 ^ tree(depth - 2, state + 7);
+}
+
+__global__ void shuffle_each(uint32_t *values)
+{
+	values[global_id()] = shuffle(values[global_id()]);
+}
+
+__global__ void tree_each(uint32_t *values)
+{
+	values[global_id()] = tree(values[global_id()] % 8, values[global_id()]);
+}
+
+static void scratch()
+{
+	words values = pattern(1024, 7);
+	const device_words device(values);
+
+	shuffle_each<<<8, 128>>>(device.at);
+	std::transform(values.begin(), values.end(), values.begin(), shuffle);
+	EXPECT(device.read() == values);
+}
+
+static void recursion()
+{
+	words values = pattern(128, 8);
+	const device_words device(values);
+
+	tree_each<<<2, 64>>>(device.at);
+	for (uint32_t &value : values)
+		value = tree(value % 8, value);
+	EXPECT(device.read() == values);
+}
+
+__global__ void greet(uint32_t number)
+{
+	if (threadIdx.x == 37)
+		printf("thread %u has %u and %.2f\n", (uint32_t)threadIdx.x, number, number / 8.0);
+}
+
+static void device_printf()
+{
+	need_pcie_atomics();
+
+	const capture output(STDOUT_FILENO);
+
+	greet<<<1, 64>>>(42);
+	HIP(hipGetLastError());
+	HIP(hipDeviceSynchronize());
+	EXPECT(output.text() == "thread 37 has 42 and 5.25\n");
+}
+
+static void fork_then_exec()
+{
+	uint32_t *gate = pinned_words(2);
+	int status = -1;
+
+	hold<<<1, 1>>>(gate, gate + 1);
+	const pid_t child = fork();
+
+	if (!child) {
+		execlp("sh", "sh", "-c", "rocminfo | grep -q gfx1100", nullptr);
+		_exit(127);
+	}
+	waitpid(child, &status, 0);
+	*gate = 5;
+	HIP(hipDeviceSynchronize());
+	EXPECT(status == 0 && gate[1] == 5);
+	HIP(hipHostFree(gate));
+}
+
+/* Every thread writes a cell, and after the barrier reads one that another block wrote. */
+template <typename Group>
+__device__ static void exchange(Group all, uint32_t *cells, uint32_t *seen)
+{
+	const uint32_t me = all.thread_rank();
+
+	cells[me] = me * me + 1;
+	all.sync();
+	seen[me] = cells[all.size() - 1 - me];
+}
+
+__global__ void exchange_in_grid(uint32_t *cells, uint32_t *seen)
+{
+	exchange(cooperative_groups::this_grid(), cells, seen);
+}
+
+__global__ void exchange_across_grids(uint32_t *cells, uint32_t *seen)
+{
+	exchange(cooperative_groups::this_multi_grid(), cells, seen);
+}
+
+static void expect_exchanged(const uint32_t *seen, uint32_t count)
+{
+	for (uint32_t i = 0; i < count; i++)
+		EXPECT(seen[count - 1 - i] == i * i + 1);
+}
+
+static void cooperative_launch()
+{
+	device_words cells(256), seen(256);
+	void *args[] = { &cells.at, &seen.at };
+
+	HIP(hipLaunchCooperativeKernel(exchange_in_grid, 4, 64, args, 0, nullptr));
+	HIP(hipDeviceSynchronize());
+	expect_exchanged(seen.read().data(), 256);
+}
+
+/* A launch of 4 blocks of 64 threads on each of two GPUs. */
+struct two_launches {
+	hipLaunchParams list[2];
+
+	two_launches(void *kernel, void **first_args, void **second_args)
+	{
+		for (int i = 0; i < 2; i++) {
+			list[i] = { kernel, 4, 64, i ? second_args : first_args, 0, nullptr };
+			HIP(hipSetDevice(i));
+			HIP(hipStreamCreate(&list[i].stream));
+		}
+		HIP(hipSetDevice(0));
+	}
+	void finish() const
+	{
+		for (const hipLaunchParams &launch : list) {
+			HIP(hipStreamSynchronize(launch.stream));
+			HIP(hipStreamDestroy(launch.stream));
+		}
+	}
+};
+
+static void need_two_gpus()
+{
+	int count;
+
+	HIP(hipGetDeviceCount(&count));
+	if (count < 2)
+		throw skip{ "needs two GPUs" };
+}
+
+static void two_gpus_launch()
+{
+	need_two_gpus();
+
+	const words values = pattern(256, 9);
+	uint32_t count = 256, three = 3, five = 5;
+	device_words first(values);
+
+	HIP(hipSetDevice(1));
+	device_words second(values);
+	void *first_args[] = { &first.at, &count, &three, &five };
+	void *second_args[] = { &second.at, &count, &five, &three };
+	two_launches launches((void *)scale_add, first_args, second_args);
+
+	HIP(hipExtLaunchMultiKernelMultiDevice(launches.list, 2, 0));
+	launches.finish();
+	EXPECT(first.read() == scaled(values, 3, 5));
+	EXPECT(second.read() == scaled(values, 5, 3));
+	HIP(hipMemcpyPeer(first.at, 0, second.at, 1, count * 4));
+	EXPECT(first.read() == scaled(values, 5, 3));
+}
+
+static void two_gpus_cooperate()
+{
+	need_two_gpus();
+	need_pcie_atomics();
+
+	uint32_t *cells = pinned_words(512), *seen = pinned_words(512);
+	void *args[] = { &cells, &seen };
+	two_launches launches((void *)exchange_across_grids, args, args);
+
+	HIP(hipLaunchCooperativeKernelMultiDevice(launches.list, 2, 0));
+	launches.finish();
+	expect_exchanged(seen, 512);
+	HIP(hipHostFree(cells));
+	HIP(hipHostFree(seen));
+}
+
+static void second_gpu_wakes_a_sleeper()
+{
+	need_two_gpus();
+	HIP(hipSetDevice(1));
+	HIP(hipSetDeviceFlags(hipDeviceScheduleBlockingSync));
+	blocking_wait_sleeps();
+}
+
+#define TEST(name) { #name, name }
+
+static const struct test {
+	const char *name;
+	void (*run)();
+} tests[] = {
+	TEST(vector_add), TEST(device_memory), TEST(copies), TEST(memsets), TEST(pinned_memory),
+	TEST(registered_memory), TEST(past_the_memlock_limit), TEST(streams), TEST(host_callback),
+	TEST(event_timing), TEST(blocking_wait_sleeps), TEST(host_threads),
+	TEST(dynamic_shared_memory), TEST(scratch), TEST(recursion), TEST(device_printf),
+	TEST(fork_then_exec), TEST(cooperative_launch), TEST(two_gpus_launch),
+	TEST(two_gpus_cooperate), TEST(second_gpu_wakes_a_sleeper),
+};
+
+static void run(const test &test)
+{
+	try {
+		HIP(hipSetDevice(0));
+		/* By default HIP spins in every wait, whatever the event's flags. */
+		HIP(hipSetDeviceFlags(hipDeviceScheduleBlockingSync));
+		test.run();
+		ksft_test_result_pass("%s\n", test.name);
+	} catch (const skip &skipped) {
+		ksft_test_result_code(KSFT_SKIP, test.name, "%s", skipped.reason);
+	} catch (const failure &failed) {
+		ksft_print_msg("%s\n", failed.reason.c_str());
+		ksft_test_result_fail("%s\n", test.name);
+	}
+}
+
+static const test *find_test(const char *name)
+{
+	for (const test &test : tests) {
+		if (!strcmp(test.name, name))
+			return &test;
+	}
+	ksft_exit_fail_msg("there is no test named %s\n", name);
+}
+
+int main(int argc, char **argv)
+{
+	std::vector<const test *> steps;
+	int version = 0;
+
+	for (int i = 1; i < argc; i++)
+		steps.push_back(strcmp(argv[i], "--pause") ? find_test(argv[i]) : nullptr);
+	for (size_t i = 0; argc == 1 && i < std::size(tests); i++)
+		steps.push_back(&tests[i]);
+
+	ksft_print_header();
+	ksft_set_plan(steps.size() - std::count(steps.begin(), steps.end(), nullptr));
+	(void)hipRuntimeGetVersion(&version);
+	ksft_print_msg("HIP %d.%d\n", version / 10000000, version / 100000 % 100);
+	for (const test *step : steps) {
+		if (step)
+			run(*step);
+		while (!step && getchar() != EOF)
+			;
+	}
+	ksft_finished();
+}

@@ -1,0 +1,360 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * What an HSA program sees of errors, scratch and absent features. It runs under "aqlctl exec",
+ * and each variant chooses the kind of queue as "--check" does.
+ */
+#include <fcntl.h>
+#include <semaphore.h>
+#include <sys/mman.h>
+#include <time.h>
+
+#include <hsa/hsa.h>
+#include <hsa/hsa_ext_amd.h>
+
+#include "kselftest_harness.h"
+
+#define SLOTS		64
+#define PATIENCE_S	100
+#define MIB		(1024L * 1024)
+
+#define HSA(call)	ASSERT_EQ(HSA_STATUS_SUCCESS, call)
+#define HSA_TEST(name)	TEST_F_TIMEOUT(hsa, name, 2 * PATIENCE_S)
+
+extern const char kernels[], kernels_end[];
+asm(".pushsection .rodata\n"
+    "kernels: .incbin \"hsa_kernels.hsaco\"\n"
+    "kernels_end: .popsection");
+
+FIXTURE(hsa) {
+	hsa_agent_t gpu;
+	hsa_region_t kernarg_region;
+	hsa_region_t vram;
+	hsa_executable_t executable;
+	hsa_queue_t *queue;
+	hsa_signal_t done;
+	struct {
+		uint32_t *total_pointer;
+		uint32_t total;
+	} *args;
+
+	int stderr_fd;
+	/* Posted by a callback of the runtime's, which leaves the rest. */
+	sem_t called_back;
+	hsa_status_t queue_error;
+	uint64_t fault_address;
+	char printed_by_then[1024];
+};
+
+FIXTURE_VARIANT(hsa) {
+	bool check;
+};
+
+FIXTURE_VARIANT_ADD(hsa, direct) { .check = false };
+FIXTURE_VARIANT_ADD(hsa, checked) { .check = true };
+
+static hsa_status_t find_gpu(hsa_agent_t agent, void *gpu)
+{
+	hsa_device_type_t type;
+
+	hsa_agent_get_info(agent, HSA_AGENT_INFO_DEVICE, &type);
+	if (type != HSA_DEVICE_TYPE_GPU)
+		return HSA_STATUS_SUCCESS;
+	*(hsa_agent_t *)gpu = agent;
+	return HSA_STATUS_INFO_BREAK;
+}
+
+static hsa_status_t find_regions(hsa_region_t region, void *data)
+{
+	FIXTURE_DATA(hsa) *self = data;
+	hsa_region_segment_t segment;
+	uint32_t flags;
+
+	hsa_region_get_info(region, HSA_REGION_INFO_SEGMENT, &segment);
+	hsa_region_get_info(region, HSA_REGION_INFO_GLOBAL_FLAGS, &flags);
+	if (segment == HSA_REGION_SEGMENT_GLOBAL && flags & HSA_REGION_GLOBAL_FLAG_KERNARG)
+		self->kernarg_region = region;
+	else if (segment == HSA_REGION_SEGMENT_GLOBAL && !self->vram.handle)
+		self->vram = region;
+	return HSA_STATUS_SUCCESS;
+}
+
+/* Most programs abort in their callback, so the explanation has to be out before it. */
+static void call_back(FIXTURE_DATA(hsa) *self)
+{
+	if (pread(self->stderr_fd, self->printed_by_then, sizeof(self->printed_by_then) - 1, 0) < 0)
+		abort();
+	sem_post(&self->called_back);
+}
+
+static void on_queue_error(hsa_status_t status, hsa_queue_t *queue, void *data)
+{
+	FIXTURE_DATA(hsa) *self = data;
+
+	self->queue_error = status;
+	call_back(self);
+}
+
+static hsa_status_t on_system_event(const hsa_amd_event_t *event, void *data)
+{
+	FIXTURE_DATA(hsa) *self = data;
+
+	if (event->event_type != HSA_AMD_GPU_MEMORY_FAULT_EVENT)
+		return HSA_STATUS_ERROR;
+	self->fault_address = event->memory_fault.virtual_address;
+	call_back(self);
+	return HSA_STATUS_SUCCESS;
+}
+
+FIXTURE_SETUP(hsa)
+{
+	hsa_code_object_reader_t reader;
+
+	setenv("AQL_KFD_CHECK", variant->check ? "1" : "0", 1);
+	sem_init(&self->called_back, 0, 0);
+	HSA(hsa_init());
+	ASSERT_EQ(HSA_STATUS_INFO_BREAK, hsa_iterate_agents(find_gpu, &self->gpu));
+	HSA(hsa_agent_iterate_regions(self->gpu, find_regions, self));
+	HSA(hsa_amd_register_system_event_handler(on_system_event, self));
+	HSA(hsa_queue_create(self->gpu, SLOTS, HSA_QUEUE_TYPE_SINGLE, on_queue_error, self, 0, 0,
+			     &self->queue));
+	HSA(hsa_signal_create(0, 0, NULL, &self->done));
+	HSA(hsa_memory_allocate(self->kernarg_region, 4096, (void **)&self->args));
+	self->args->total_pointer = &self->args->total;
+
+	HSA(hsa_code_object_reader_create_from_memory(kernels, kernels_end - kernels, &reader));
+	HSA(hsa_executable_create_alt(HSA_PROFILE_BASE, HSA_DEFAULT_FLOAT_ROUNDING_MODE_DEFAULT,
+				      NULL, &self->executable));
+	HSA(hsa_executable_load_agent_code_object(self->executable, self->gpu, reader, NULL, NULL));
+	HSA(hsa_executable_freeze(self->executable, NULL));
+}
+
+/* Also after an error, the program can tidy up. */
+FIXTURE_TEARDOWN(hsa)
+{
+	if (self->queue)
+		EXPECT_EQ(HSA_STATUS_SUCCESS, hsa_queue_destroy(self->queue));
+}
+
+static hsa_kernel_dispatch_packet_t dispatch_of(FIXTURE_DATA(hsa) *self, const char *symbol_name)
+{
+	hsa_kernel_dispatch_packet_t packet = {
+		.header = HSA_PACKET_TYPE_KERNEL_DISPATCH | 1 << HSA_PACKET_HEADER_BARRIER |
+			  HSA_FENCE_SCOPE_SYSTEM << HSA_PACKET_HEADER_SCACQUIRE_FENCE_SCOPE |
+			  HSA_FENCE_SCOPE_SYSTEM << HSA_PACKET_HEADER_SCRELEASE_FENCE_SCOPE,
+		.setup = 1,
+		.workgroup_size_x = 1, .workgroup_size_y = 1, .workgroup_size_z = 1,
+		.grid_size_x = 1, .grid_size_y = 1, .grid_size_z = 1,
+		.kernarg_address = self->args,
+		.completion_signal = self->done,
+	};
+	hsa_executable_symbol_t symbol;
+
+	if (hsa_executable_get_symbol_by_name(self->executable, symbol_name, &self->gpu, &symbol))
+		abort();
+	hsa_executable_symbol_get_info(symbol, HSA_EXECUTABLE_SYMBOL_INFO_KERNEL_OBJECT,
+				       &packet.kernel_object);
+	hsa_executable_symbol_get_info(symbol, HSA_EXECUTABLE_SYMBOL_INFO_KERNEL_PRIVATE_SEGMENT_SIZE,
+				       &packet.private_segment_size);
+	return packet;
+}
+
+static void submit(FIXTURE_DATA(hsa) *self, hsa_kernel_dispatch_packet_t packet, int times)
+{
+	while (times--) {
+		uint64_t index = hsa_queue_add_write_index_relaxed(self->queue, 1);
+		uint32_t *slot = (uint32_t *)self->queue->base_address + index % SLOTS * 16;
+
+		while (index - hsa_queue_load_read_index_scacquire(self->queue) >= SLOTS)
+			usleep(1000);
+		hsa_signal_add_relaxed(self->done, 1);
+		memcpy(slot + 1, &packet.workgroup_size_x, sizeof(packet) - sizeof(*slot));
+		__atomic_store_n(slot, packet.header | packet.setup << 16, __ATOMIC_RELEASE);
+		hsa_signal_store_screlease(self->queue->doorbell_signal, (hsa_signal_value_t)index);
+	}
+}
+
+/* Waits until only @left packets are unfinished, and returns how many are. */
+static hsa_signal_value_t finish(FIXTURE_DATA(hsa) *self, hsa_signal_value_t left)
+{
+	return hsa_signal_wait_scacquire(self->done, HSA_SIGNAL_CONDITION_EQ, left,
+					 PATIENCE_S * 1000000000ULL, HSA_WAIT_STATE_BLOCKED);
+}
+
+/* Submits a packet that is to fail, and waits for a callback. Returns whether one came. */
+static bool fail_with(FIXTURE_DATA(hsa) *self, hsa_kernel_dispatch_packet_t packet)
+{
+	const struct timespec deadline = { .tv_sec = time(NULL) + PATIENCE_S };
+	int saved = dup(STDERR_FILENO);
+	bool called;
+
+	self->stderr_fd = memfd_create("stderr", 0);
+	dup2(self->stderr_fd, STDERR_FILENO);
+	submit(self, packet, 1);
+	called = !sem_timedwait(&self->called_back, &deadline);
+	dup2(saved, STDERR_FILENO);
+	close(saved);
+	ksft_print_msg("%.*s\n", (int)strcspn(self->printed_by_then, "\n"), self->printed_by_then);
+	return called;
+}
+
+#define EXPECT_PRINTED(text) EXPECT_NE(NULL, strstr(self->printed_by_then, text))
+
+HSA_TEST(bad_packet_is_explained)
+{
+	hsa_kernel_dispatch_packet_t packet = dispatch_of(self, "increment.kd");
+
+	submit(self, packet, 70);
+	packet.group_segment_size = 70000;
+	ASSERT_TRUE(fail_with(self, packet));
+
+	EXPECT_EQ(HSA_STATUS_ERROR_INVALID_ALLOCATION, self->queue_error);
+	EXPECT_PRINTED("packet 70");
+	EXPECT_PRINTED("group_segment_size");
+	EXPECT_PRINTED("70000");
+	EXPECT_PRINTED("65536");
+	EXPECT_EQ(variant->check, !strstr(self->printed_by_then, "best effort"));
+	EXPECT_EQ(1, finish(self, 1));
+	EXPECT_EQ(70, self->args->total);
+}
+
+HSA_TEST(error_waits_for_earlier_scratch)
+{
+	hsa_kernel_dispatch_packet_t packet = dispatch_of(self, "sum_300.kd");
+
+	submit(self, packet, 1);
+	packet.workgroup_size_x = 2048;
+	ASSERT_TRUE(fail_with(self, packet));
+
+	EXPECT_EQ(HSA_STATUS_ERROR_INVALID_ARGUMENT, self->queue_error);
+	EXPECT_PRINTED("workgroup_size");
+	EXPECT_EQ(1, finish(self, 1));
+	EXPECT_EQ(300 * 301 / 2, self->args->total);
+}
+
+/* The hardware checks no addresses, so only the validator can name the field. */
+HSA_TEST(unmapped_arguments)
+{
+	hsa_kernel_dispatch_packet_t packet = dispatch_of(self, "increment.kd");
+
+	packet.kernarg_address = (void *)0x123456000;
+	ASSERT_TRUE(fail_with(self, packet));
+
+	EXPECT_PRINTED("0x123456000");
+	if (variant->check) {
+		EXPECT_EQ(HSA_STATUS_ERROR_INVALID_ARGUMENT, self->queue_error);
+		EXPECT_PRINTED("kernarg_address");
+	} else {
+		EXPECT_EQ(0x123456000, self->fault_address);
+		EXPECT_PRINTED("page fault");
+	}
+}
+
+HSA_TEST(trap_reaches_the_callback)
+{
+	ASSERT_TRUE(fail_with(self, dispatch_of(self, "trap.kd")));
+	EXPECT_EQ(HSA_STATUS_ERROR_ILLEGAL_INSTRUCTION, self->queue_error);
+	EXPECT_PRINTED("instruction");
+}
+
+/* ROCr reads the stalled packet from its own ring, in a slot that has been used before. */
+HSA_TEST(scratch_grows_after_the_ring_wraps)
+{
+	submit(self, dispatch_of(self, "increment.kd"), SLOTS + 5);
+	submit(self, dispatch_of(self, "sum_10.kd"), 2 * SLOTS);
+	submit(self, dispatch_of(self, "sum_300.kd"), 3);
+	submit(self, dispatch_of(self, "increment.kd"), SLOTS);
+	EXPECT_EQ(0, finish(self, 0));
+	EXPECT_EQ(2 * SLOTS + 5 + 2 * SLOTS * 55 + 3 * (300 * 301 / 2), self->args->total);
+}
+
+static long resident_bytes(void)
+{
+	FILE *statm = fopen("/proc/self/statm", "r");
+	char line[128] = "0 0";
+
+	if (!statm || !fgets(line, sizeof(line), statm))
+		abort();
+	fclose(statm);
+	return strtol(strchr(line, ' '), NULL, 10) * 4096;
+}
+
+/* The area is the mapping of half a megabyte for each compute unit that a queue brings. */
+static long anonymous_bytes(void)
+{
+	FILE *status = fopen("/proc/self/status", "r");
+	char line[128];
+	long kib = -1;
+
+	while (status && fgets(line, sizeof(line), status)) {
+		if (!strncmp(line, "VmData:", 7))
+			kib = strtol(line + 7, NULL, 10);
+	}
+	if (status)
+		fclose(status);
+	return kib * 1024;
+}
+
+HSA_TEST(save_area_takes_no_memory)
+{
+	long resident = resident_bytes(), anonymous = anonymous_bytes();
+	hsa_queue_t *queue;
+	uint32_t cus;
+
+	HSA(hsa_agent_get_info(self->gpu, (hsa_agent_info_t)HSA_AMD_AGENT_INFO_COMPUTE_UNIT_COUNT,
+			       &cus));
+	HSA(hsa_queue_create(self->gpu, SLOTS, HSA_QUEUE_TYPE_SINGLE, NULL, NULL, 0, 0, &queue));
+	EXPECT_GT(anonymous_bytes() - anonymous, cus * 0x75000L);
+	/* Its header may bring in one huge page. */
+	EXPECT_LT(resident_bytes() - resident, 3 * MIB);
+	HSA(hsa_queue_destroy(queue));
+}
+
+HSA_TEST(priority_and_cu_mask)
+{
+	const uint32_t first_pair = 3;
+
+	HSA(hsa_amd_queue_set_priority(self->queue, HSA_AMD_QUEUE_PRIORITY_HIGH));
+	HSA(hsa_amd_queue_cu_set_mask(self->queue, 32, &first_pair));
+	submit(self, dispatch_of(self, "increment.kd"), 3);
+	EXPECT_EQ(0, finish(self, 0));
+	EXPECT_EQ(3, self->args->total);
+}
+
+HSA_TEST(absent_features_are_refused)
+{
+	hsa_amd_svm_attribute_pair_t attribute = { HSA_AMD_SVM_ATTRIB_READ_MOSTLY, 1 };
+	hsa_amd_ipc_memory_t handle;
+	uint8_t extensions[128];
+	uint64_t offset;
+	bool supported;
+	void *memory;
+	int fd;
+
+	HSA(hsa_system_get_info(HSA_AMD_SYSTEM_INFO_SVM_SUPPORTED, &supported));
+	EXPECT_FALSE(supported);
+	HSA(hsa_system_get_info(HSA_AMD_SYSTEM_INFO_VIRTUAL_MEM_API_SUPPORTED, &supported));
+	EXPECT_FALSE(supported);
+	HSA(hsa_agent_get_info(self->gpu, HSA_AGENT_INFO_EXTENSIONS, extensions));
+	EXPECT_EQ(0, extensions[0] & 1 << HSA_EXTENSION_IMAGES);
+
+	EXPECT_NE(HSA_STATUS_SUCCESS, hsa_amd_svm_attributes_set(self, 64, &attribute, 1));
+	HSA(hsa_memory_allocate(self->vram, 2 * MIB, &memory));
+	EXPECT_NE(HSA_STATUS_SUCCESS, hsa_amd_ipc_memory_create(memory, 2 * MIB, &handle));
+	EXPECT_NE(HSA_STATUS_SUCCESS, hsa_amd_portable_export_dmabuf(memory, 2 * MIB, &fd, &offset));
+
+	submit(self, dispatch_of(self, "increment.kd"), 1);
+	EXPECT_EQ(0, finish(self, 0));
+}
+
+HSA_TEST(runtime_starts_again)
+{
+	HSA(hsa_queue_destroy(self->queue));
+	HSA(hsa_shut_down());
+	memset(self, 0, sizeof(*self));
+	hsa_setup(_metadata, self, variant);
+	submit(self, dispatch_of(self, "increment.kd"), 1);
+	EXPECT_EQ(0, finish(self, 0));
+	EXPECT_EQ(1, self->args->total);
+}
+
+TEST_HARNESS_MAIN
