@@ -195,7 +195,8 @@ static void expect_refusal(struct __test_metadata *_metadata, const struct gpu *
 static void expect_good_calls_succeed(struct __test_metadata *_metadata, const struct gpu *gpu)
 {
 	for_each_call(call) {
-		EXPECT_EQ(0, gpu_ioctl(gpu, call->request, call->argument)) TH_LOG("%s", call->name);
+		EXPECT_EQ(0, gpu_ioctl(gpu, call->request, call->argument))
+			TH_LOG("%s", call->name);
 	}
 }
 

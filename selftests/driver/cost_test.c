@@ -101,7 +101,7 @@ TEST_F(cost, tracing_sees_an_ioctl_that_allocates)
 static void complete_once(const struct queue *queue, struct aql_amd_signal *done, int fd)
 {
 	poke(done->value, 1);
-	require_eq(0, queue_ring(queue, queue_push(queue, with_signal(barrier_on(NULL), done))));
+	require_eq(0, queue_send(queue, with_signal(barrier_on(NULL), done)));
 	require_eq(1, eventfd_take(fd, PATIENCE));
 }
 

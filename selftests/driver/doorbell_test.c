@@ -66,8 +66,7 @@ TEST_F(trapping, works_in_a_child)
 	ASSERT_TRUE(queue_works(self->queue));
 	child = spawn();
 	if (!child)
-		_exit(queue_ring(self->queue,
-				 queue_push(self->queue, with_signal(barrier_on(NULL), done))));
+		_exit(queue_send(self->queue, with_signal(barrier_on(NULL), done)));
 	EXPECT_EQ(0, reap(child));
 	EXPECT_EQ(0, queue_wait(self->queue, done));
 }

@@ -9,7 +9,7 @@ static struct drm_aql_vm_status status_after(const struct queue *queue, union aq
 	struct aql_amd_signal *never = signal_new(queue->gpu, 1);
 
 	/* The packet may complete before the driver has heard of its fault. */
-	require_eq(0, queue_ring(queue, queue_push(queue, packet)));
+	require_eq(0, queue_send(queue, packet));
 	require_eq(-EIO, signal_wait(queue->gpu, never));
 	return gpu_status(queue->gpu);
 }

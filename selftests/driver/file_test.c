@@ -288,7 +288,7 @@ TEST_F(file, mapping_keeps_it_open)
 
 	self->queue->kicks = false;
 	ASSERT_EQ(0, close(self->gpu->fd));
-	queue_ring(self->queue, queue_push(self->queue, fill));
+	queue_send(self->queue, fill);
 	EXPECT_TRUE(eventually(peek(out[63]) == 64));
 }
 

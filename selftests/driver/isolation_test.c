@@ -23,7 +23,7 @@ static uint32_t fate_of(const struct queue *queue, union aql_packet packet)
 	struct gpu *gpu = queue->gpu;
 	uint32_t state;
 
-	queue_ring(queue, queue_push(queue, packet));
+	queue_send(queue, packet);
 	(void)eventually((state = gpu_status(gpu).state) != DRM_AQL_VM_OK);
 	gpu_close(gpu);
 	return state;
@@ -351,7 +351,7 @@ static void healthy_step(struct healthy *healthy)
 
 	arguments[1] = ++healthy->packets;
 	poke(healthy->done->value, 1);
-	require_eq(0, queue_ring(healthy->queue, queue_push(healthy->queue, healthy->fill)));
+	require_eq(0, queue_send(healthy->queue, healthy->fill));
 	require_eq(0, queue_wait(healthy->queue, healthy->done));
 	require(is_filled(healthy->out.cpu, 1024, healthy->packets));
 }
@@ -400,7 +400,8 @@ TEST_F_TIMEOUT(neighbour, healthy_client_loses_nothing_over_many_rounds, LONG_TI
 			if (kills && now_ns() > kill_at)
 				kill(child, SIGKILL);
 		}
-		ASSERT_TRUE(!status || (kills && WTERMSIG(status) == SIGKILL)) TH_LOG("round %u", round);
+		ASSERT_TRUE(!status || (kills && WTERMSIG(status) == SIGKILL))
+			TH_LOG("round %u", round);
 	}
 	TH_LOG("%u packets checked", healthy.packets);
 	EXPECT_EQ(healthy.packets + 1, queue_status(self->queue).read_index);

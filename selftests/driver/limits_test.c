@@ -127,7 +127,7 @@ TEST_F_TIMEOUT(limits, signals_cost_the_same_up_to_the_limit, LONG_TIMEOUT)
 	last->value = 1;
 	EXPECT_LT(last->event_id, 1U << 24);
 	EXPECT_TRUE(signal_stays_pending(self->gpu, last));
-	ASSERT_EQ(0, queue_ring(queue, queue_push(queue, with_signal(barrier_on(NULL), last))));
+	ASSERT_EQ(0, queue_send(queue, with_signal(barrier_on(NULL), last)));
 	EXPECT_EQ(0, queue_wait(queue, last));
 
 	ASSERT_EQ(0, signal_destroy(self->gpu, signals[0].event_id));

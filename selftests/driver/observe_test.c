@@ -156,7 +156,7 @@ TEST_F(observe, tracepoints_follow_a_queue_from_creation_to_destruction)
 	id = queue->id;
 	ASSERT_EQ(0, vm_map(self->gpu, SPARE_ADDRESS, page, PAGE, 0));
 	watch(self->gpu, done, fd);
-	ASSERT_EQ(0, queue_ring(queue, queue_push(queue, with_signal(nop, done))));
+	ASSERT_EQ(0, queue_send(queue, with_signal(nop, done)));
 	ASSERT_EQ(1, eventfd_take(fd, PATIENCE));
 	nop.dispatch.setup = 0;
 	ASSERT_EQ(-EPIPE, queue_run(queue, nop));

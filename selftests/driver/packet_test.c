@@ -298,7 +298,7 @@ TEST_F(packet, scratch_stall_and_retry_also_after_the_ring_has_wrapped)
 	ASSERT_TRUE(stalls_then_runs(self->queue, inactive, 256));
 
 	for (int i = 0; i < 3 * RING_SLOTS; i++) {
-		ASSERT_EQ(0, queue_ring(self->queue, queue_push(self->queue, with_signal(fits, left))));
+		ASSERT_EQ(0, queue_send(self->queue, with_signal(fits, left)));
 	}
 	ASSERT_EQ(0, queue_wait(self->queue, left));
 	EXPECT_TRUE(stalls_then_runs(self->queue, inactive, 1024));

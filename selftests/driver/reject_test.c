@@ -139,7 +139,7 @@ TEST_F(reject, error_signal_and_watches_wake)
 	struct drm_aql_event event;
 
 	watch(self->gpu, done, fd, .queue_id = queue->id, .event_ring = ring.id);
-	queue_ring(queue, queue_push(queue, with_signal(with_header(good(self->gpu), BAD_TYPE), done)));
+	queue_send(queue, with_signal(with_header(good(self->gpu), BAD_TYPE), done));
 
 	EXPECT_EQ(0, wait_condition(self->gpu, error->event_id, DRM_AQL_CONDITION_CHANGED, 0,
 				    PATIENCE));
@@ -403,7 +403,7 @@ TEST_F_TIMEOUT(validator, rewritten_packet_never_reaches_the_hardware, LONG_TIME
 	before = emu_counters(self->pci);
 	ASSERT_EQ(0, pthread_create(&rewriter, NULL, rewrite, self->queue));
 	while (rejected < 100 || forwarded < scaled(50000)) {
-		int err = queue_ring(self->queue, queue_push(self->queue, packet));
+		int err = queue_send(self->queue, packet);
 
 		if (!err) {
 			forwarded++;

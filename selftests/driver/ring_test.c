@@ -41,7 +41,7 @@ TEST_F(ring, kernel_wakes_an_eventfd)
 
 	watch(self->gpu, done, fd);
 	EXPECT_EQ(0, epoll_wait(epoll, &event, 1, 0));
-	ASSERT_EQ(0, queue_ring(self->queue, queue_push(self->queue, with_signal(fill, done))));
+	ASSERT_EQ(0, queue_send(self->queue, with_signal(fill, done)));
 
 	ASSERT_EQ(1, epoll_wait(epoll, &event, 1, PATIENCE / MSEC));
 	EXPECT_EQ(1, eventfd_take(fd, 0));
@@ -80,8 +80,7 @@ static void *produce(void *argument)
 
 		counted->kernarg = address_of(&counted->runs);
 		producer->packet.dispatch.kernarg_address = address_of(counted);
-		require_eq(0, queue_ring(producer->queue,
-					 queue_push(producer->queue, producer->packet)));
+		require_eq(0, queue_send(producer->queue, producer->packet));
 	}
 	return NULL;
 }

@@ -71,7 +71,7 @@ TEST_F_TIMEOUT(race, no_wake_up_is_lost, LONG_TIMEOUT)
 
 	ASSERT_EQ(0, pthread_create(&storer, NULL, store_each_round, &race));
 	for (uint32_t round = 1; round <= race.rounds; round++) {
-		ASSERT_EQ(0, queue_ring(self->queue, queue_push(self->queue, packet)));
+		ASSERT_EQ(0, queue_send(self->queue, packet));
 		poke(race.started, round);
 		dawdle(&random);
 		ASSERT_TRUE(wakes(&race, fd, -(int64_t)round, round % 4)) TH_LOG("round %u", round);

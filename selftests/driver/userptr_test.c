@@ -54,7 +54,7 @@ TEST_F(userptr, holds_signals)
 	pin_and_bind(self->gpu, signal, 1, address_of(signal));
 	ASSERT_EQ(0, gpu_call(self->gpu, SIGNAL_CREATE, signal_create, .address = address_of(signal)));
 	signal->value = 1;
-	queue_ring(self->queue, queue_push(self->queue, with_signal(barrier_on(NULL), signal)));
+	queue_send(self->queue, with_signal(barrier_on(NULL), signal));
 	EXPECT_EQ(0, queue_wait(self->queue, signal));
 }
 

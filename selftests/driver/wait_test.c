@@ -225,7 +225,7 @@ TEST_F(completion, each_one_adds_to_the_wake_count)
 	struct aql_amd_signal *left = signal_new(self->gpu, 5);
 
 	for (int i = 0; i < 5; i++)
-		queue_ring(self->queue, queue_push(self->queue, with_signal(barrier_on(NULL), left)));
+		queue_send(self->queue, with_signal(barrier_on(NULL), left));
 	ASSERT_EQ(0, queue_wait(self->queue, left));
 	EXPECT_TRUE(eventually(signal_wake_count(self->gpu, left->event_id) == 5));
 }
@@ -241,7 +241,7 @@ TEST_F(completion, signal_with_only_a_mailbox)
 	ASSERT_EQ(0, gpu_ioctl(self->gpu, DRM_IOCTL_AQL_SIGNAL_CREATE, &create));
 	*own = (struct aql_amd_signal){ AQL_SIGNAL_KIND_USER, 1, create.mailbox_address,
 					.event_id = create.signal_id };
-	queue_ring(self->queue, queue_push(self->queue, with_signal(barrier_on(NULL), own)));
+	queue_send(self->queue, with_signal(barrier_on(NULL), own));
 	EXPECT_EQ(0, wait_condition(self->gpu, own->event_id, DRM_AQL_CONDITION_CHANGED, 0, PATIENCE));
 	EXPECT_EQ(0, own->value);
 }

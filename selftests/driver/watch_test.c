@@ -16,7 +16,7 @@ static int disarm(const struct gpu *gpu, uint32_t watch)
 
 static void complete(const struct queue *queue, const struct aql_amd_signal *signal)
 {
-	require_eq(0, queue_ring(queue, queue_push(queue, with_signal(barrier_on(NULL), signal))));
+	require_eq(0, queue_send(queue, with_signal(barrier_on(NULL), signal)));
 }
 
 TEST_F(watch, one_shot_fires_once)

@@ -140,10 +140,15 @@ uint64_t queue_push(const struct queue *queue, union aql_packet packet)
 	return index;
 }
 
+int queue_send(const struct queue *queue, union aql_packet packet)
+{
+	return queue_ring(queue, queue_push(queue, packet));
+}
+
 struct aql_amd_signal *queue_submit(const struct queue *queue, union aql_packet packet)
 {
 	struct aql_amd_signal *done = signal_new(queue->gpu, 1);
-	int err = queue_ring(queue, queue_push(queue, with_signal(packet, done)));
+	int err = queue_send(queue, with_signal(packet, done));
 
 	if (err != -EPIPE)
 		require_eq(0, err);

@@ -36,14 +36,16 @@ bool queue_is_resident(const struct queue *queue);
 /* Backs every wave slot with scratch for @lane_bytes a work-item. */
 struct buffer queue_give_scratch(const struct queue *queue, uint32_t lane_bytes);
 
-/* Takes the next index and waits until its slot is free. Any thread may call these four. */
+/* Takes the next index and waits until its slot is free. Any thread may call these five. */
 uint64_t queue_reserve(const struct queue *queue);
 void queue_publish(const struct queue *queue, uint64_t index, union aql_packet packet);
 int queue_ring(const struct queue *queue, uint64_t index);
 /* Reserves and publishes, but does not ring. Returns the index. */
 uint64_t queue_push(const struct queue *queue, union aql_packet packet);
+/* Pushes and rings. */
+int queue_send(const struct queue *queue, union aql_packet packet);
 
-/* Pushes and rings, with a new signal at 1. A rejection is left for the wait to report. */
+/* Sends with a new signal at 1. A rejection is left for the wait to report. */
 struct aql_amd_signal *queue_submit(const struct queue *queue, union aql_packet packet);
 /* Waits patiently for the value 0, and fails if the queue does. */
 int queue_wait(const struct queue *queue, const struct aql_amd_signal *signal);
