@@ -333,7 +333,8 @@ TEST_F(abi, tail_of_a_long_structure_is_ignored)
 
 		memset(extended, 0xff, sizeof(extended));
 		memcpy(extended, call->argument, size);
-		EXPECT_EQ(0, gpu_ioctl(self->gpu, resized(call->request, sizeof(extended)), extended))
+		EXPECT_EQ(0,
+			  gpu_ioctl(self->gpu, resized(call->request, sizeof(extended)), extended))
 			TH_LOG("%s", call->name);
 		EXPECT_EQ(NULL, memchr(extended + size, 0, sizeof(extended) - size));
 	}
@@ -402,8 +403,9 @@ TEST_F(abi, unknown_ioctl)
 {
 	uint64_t zero = 0;
 
-	EXPECT_EQ(-EINVAL, gpu_ioctl(self->gpu,
-				     DRM_IOWR(DRM_COMMAND_BASE + ARRAY_SIZE(calls), uint64_t), &zero));
+	EXPECT_EQ(-EINVAL,
+		  gpu_ioctl(self->gpu, DRM_IOWR(DRM_COMMAND_BASE + ARRAY_SIZE(calls), uint64_t),
+			    &zero));
 }
 
 TEST_HARNESS_MAIN

@@ -63,7 +63,8 @@ TEST_F(argument, gem_userptr)
 
 	ASSERT_EQ(0, munmap(pages + PAGE, PAGE));
 	EXPECT_EQ(-EFAULT, gem_userptr(self->gpu, pages, 2 * PAGE, 0, &handle));
-	EXPECT_EQ(-EFAULT, gem_userptr(self->gpu, buffer_vram(self->gpu, PAGE).cpu, PAGE, 0, &handle));
+	EXPECT_EQ(-EFAULT,
+		  gem_userptr(self->gpu, buffer_vram(self->gpu, PAGE).cpu, PAGE, 0, &handle));
 }
 
 TEST_F(argument, buffers_cannot_be_exported)
@@ -167,7 +168,8 @@ TEST_F(argument, queue_create)
 	EXPECT_EQ(-EINVAL, call_with(gpu, QUEUE_CREATE, good, priority, DRM_AQL_PRIORITY_HIGH + 1));
 	EXPECT_EQ(-EINVAL, call_with(gpu, QUEUE_CREATE, good, ring_bytes, 0));
 	EXPECT_EQ(-EINVAL, call_with(gpu, QUEUE_CREATE, good, ring_bytes, PAGE + PAGE / 2));
-	EXPECT_EQ(-EINVAL, call_with(gpu, QUEUE_CREATE, good, ring_address, good.ring_address + 256));
+	EXPECT_EQ(-EINVAL,
+		  call_with(gpu, QUEUE_CREATE, good, ring_address, good.ring_address + 256));
 	EXPECT_EQ(-EINVAL, call_with(gpu, QUEUE_CREATE, good, descriptor_address,
 				     good.descriptor_address + 32));
 	EXPECT_EQ(-ENXIO, call_with(gpu, QUEUE_CREATE, good, ring_bytes, 4 * PAGE));
@@ -183,7 +185,8 @@ TEST_F(argument, queue_create)
 	EXPECT_EQ(free_vram, gpu_memory(gpu).vram_free);
 
 	/* Only the command processor needs an executable ring. */
-	ASSERT_EQ(0, vm_map(gpu, good.ring_address, memory->memory.handle, PAGE, MAP_SHARED_MEMORY));
+	ASSERT_EQ(0,
+		  vm_map(gpu, good.ring_address, memory->memory.handle, PAGE, MAP_SHARED_MEMORY));
 	EXPECT_EQ(-ENXIO, gpu_ioctl(gpu, DRM_IOCTL_AQL_QUEUE_CREATE, &good));
 	EXPECT_EQ(0, call_with(gpu, QUEUE_CREATE, good, mode, DRM_AQL_QUEUE_CHECKED));
 	EXPECT_EQ(offsetof(struct aql_amd_queue, read_dispatch_id),
@@ -214,8 +217,10 @@ TEST_F(argument, shared_memory_is_writable_uncached_system_memory)
 		EXPECT_EQ(-ENXIO, call_with(gpu, QUEUE_CREATE, queue, ring_address, at));
 		EXPECT_EQ(-ENXIO, call_with(gpu, QUEUE_CREATE, queue, descriptor_address, at));
 		EXPECT_EQ(-ENXIO, gpu_call(gpu, SIGNAL_CREATE, signal_create, .address = at));
-		EXPECT_EQ(-ENXIO, gpu_call(gpu, SIGNAL_CREATE, signal_create, .mailbox_address = at));
-		EXPECT_EQ(-ENXIO, gpu_call(gpu, EVENT_RING_CREATE, event_ring_create, at, .entries = 1));
+		EXPECT_EQ(-ENXIO,
+			  gpu_call(gpu, SIGNAL_CREATE, signal_create, .mailbox_address = at));
+		EXPECT_EQ(-ENXIO,
+			  gpu_call(gpu, EVENT_RING_CREATE, event_ring_create, at, .entries = 1));
 	}
 }
 
@@ -226,7 +231,8 @@ TEST_F(argument, high_priority_needs_a_capability)
 
 	become_nobody();
 	queue_prepare(self->gpu, &args);
-	EXPECT_EQ(-EACCES, call_with(self->gpu, QUEUE_CREATE, args, priority, DRM_AQL_PRIORITY_HIGH));
+	EXPECT_EQ(-EACCES,
+		  call_with(self->gpu, QUEUE_CREATE, args, priority, DRM_AQL_PRIORITY_HIGH));
 	queue = queue_new(self->gpu, DRM_AQL_QUEUE_DIRECT, .priority = DRM_AQL_PRIORITY_LOW);
 	EXPECT_EQ(-EACCES, gpu_call(self->gpu, QUEUE_UPDATE, queue_update, queue->id,
 				    DRM_AQL_UPDATE_PRIORITY, .priority = DRM_AQL_PRIORITY_HIGH));
@@ -263,7 +269,8 @@ TEST_F(argument, signal_and_event_ring_create)
 	struct gpu *gpu = self->gpu;
 
 	EXPECT_EQ(-EINVAL, gpu_call(gpu, SIGNAL_CREATE, signal_create, .address = page + 32));
-	EXPECT_EQ(-EINVAL, gpu_call(gpu, SIGNAL_CREATE, signal_create, .mailbox_address = page + 4));
+	EXPECT_EQ(-EINVAL,
+		  gpu_call(gpu, SIGNAL_CREATE, signal_create, .mailbox_address = page + 4));
 	EXPECT_EQ(-ENXIO, gpu_call(gpu, SIGNAL_CREATE, signal_create, page,
 				   .mailbox_address = SPARE_ADDRESS));
 
@@ -286,13 +293,15 @@ TEST_F(argument, signal_arm_and_wait)
 	uint32_t bare = signal_new_bare(self->gpu);
 	struct gpu *gpu = self->gpu;
 
-	EXPECT_EQ(-EINVAL, call_with(gpu, SIGNAL_ARM, arm, condition, DRM_AQL_CONDITION_CHANGED + 1));
+	EXPECT_EQ(-EINVAL,
+		  call_with(gpu, SIGNAL_ARM, arm, condition, DRM_AQL_CONDITION_CHANGED + 1));
 	EXPECT_EQ(-EINVAL, call_with(gpu, SIGNAL_ARM, arm, signal_id, bare));
 	EXPECT_EQ(-ENOENT, call_with(gpu, SIGNAL_ARM, arm, signal_id, 0));
 	EXPECT_EQ(-EBADF, call_with(gpu, SIGNAL_ARM, arm, eventfd, -1));
 	EXPECT_EQ(-EBADF, call_with(gpu, SIGNAL_ARM, arm, eventfd, gpu->fd));
 
-	EXPECT_EQ(-EINVAL, wait_condition(gpu, signal->event_id, DRM_AQL_CONDITION_CHANGED + 1, 0, 0));
+	EXPECT_EQ(-EINVAL,
+		  wait_condition(gpu, signal->event_id, DRM_AQL_CONDITION_CHANGED + 1, 0, 0));
 	EXPECT_EQ(-EINVAL, wait_condition(gpu, bare, DRM_AQL_CONDITION_EQ, 0, 0));
 	EXPECT_EQ(-ENOENT, gpu_ioctl(gpu, DRM_IOCTL_AQL_SIGNAL_WAIT, &wait));
 	EXPECT_EQ(1, wait.index);

@@ -59,7 +59,8 @@ TEST_F(fault, write_to_a_read_only_page)
 	struct buffer page = buffer_new(self->gpu, PAGE, DRM_AQL_PLACEMENT_SYSTEM, 0, 0);
 
 	EXPECT_EQ(0, queue_read_word(self->queue, page.address));
-	EXPECT_PAGE_FAULT(dispatch(self->gpu, "fill", page.cpu, 1), page.address, DRM_AQL_FAULT_WRITE);
+	EXPECT_PAGE_FAULT(dispatch(self->gpu, "fill", page.cpu, 1), page.address,
+			  DRM_AQL_FAULT_WRITE);
 	EXPECT_TRUE(is_zero(page.cpu, PAGE));
 }
 
@@ -69,7 +70,8 @@ TEST_F(fault, write_after_the_right_was_taken_away)
 
 	ASSERT_EQ(0, queue_run(self->queue, dispatch(self->gpu, "fill", vram.cpu, 1)));
 	ASSERT_EQ(0, vm_map(self->gpu, vram.address, vram.handle, vram.size, 0));
-	EXPECT_PAGE_FAULT(dispatch(self->gpu, "fill", vram.cpu, 9), vram.address, DRM_AQL_FAULT_WRITE);
+	EXPECT_PAGE_FAULT(dispatch(self->gpu, "fill", vram.cpu, 9), vram.address,
+			  DRM_AQL_FAULT_WRITE);
 	EXPECT_TRUE(is_filled(vram.cpu, 64, 1));
 }
 
@@ -80,7 +82,8 @@ TEST_F(fault, jump_to_a_page_that_is_not_executable)
 	memcpy(data.cpu, code_symbol(self->gpu, "nop"), 4);
 	ASSERT_EQ(0, vm_map(self->gpu, SPARE_ADDRESS, data.handle, data.size, DRM_AQL_MAP_EXECUTE));
 	ASSERT_EQ(0, queue_run(self->queue, dispatch(self->gpu, "jump", SPARE_ADDRESS)));
-	EXPECT_PAGE_FAULT(dispatch(self->gpu, "jump", data.cpu), data.address, DRM_AQL_FAULT_EXECUTE);
+	EXPECT_PAGE_FAULT(dispatch(self->gpu, "jump", data.cpu), data.address,
+			  DRM_AQL_FAULT_EXECUTE);
 }
 
 TEST_F(fault, illegal_instruction)
@@ -97,7 +100,8 @@ TEST_F(fault, address_in_no_aperture)
 
 TEST_F(fault, wakes_the_error_signal_and_fails_every_watch)
 {
-	struct aql_amd_signal *error = signal_new(self->gpu, 0), *unrelated = signal_new(self->gpu, 1);
+	struct aql_amd_signal *error = signal_new(self->gpu, 0);
+	struct aql_amd_signal *unrelated = signal_new(self->gpu, 1);
 	struct event_ring ring = event_ring_new(self->gpu, 2);
 	int fd = eventfd_new();
 	struct drm_aql_event event;

@@ -41,7 +41,8 @@ TEST_F(node, query_describes_the_card)
 	uint64_t vram = gpu_memory(self->gpu).vram_total;
 
 	NEEDS_EMULATOR();
-	EXPECT_EQ(number_after(emu_request(self->pci, "get cus"), ""), self->gpu->info.compute_units);
+	EXPECT_EQ(number_after(emu_request(self->pci, "get cus"), ""),
+		  self->gpu->info.compute_units);
 	EXPECT_LT(vram, number_after(emu_request(self->pci, "get vram"), "") * MIB);
 	EXPECT_GT(vram, number_after(emu_request(self->pci, "get vram"), "") * MIB / 2);
 	EXPECT_EQ(number_after(emu_request(self->pci, "get atomics"), ""),
@@ -76,7 +77,8 @@ static bool sees_only(const struct queue *queue, uint32_t word, uint32_t *runnin
 	bool right = true;
 
 	bind_word_at_spare_address(queue->gpu, word);
-	queue_submit(queue, with_grid(dispatch(queue->gpu, "mirror", gate, seen, SPARE_ADDRESS), 1));
+	queue_submit(queue,
+		     with_grid(dispatch(queue->gpu, "mirror", gate, seen, SPARE_ADDRESS), 1));
 	require(eventually(peek(gate->arrived)));
 	__atomic_add_fetch(running, 1, __ATOMIC_SEQ_CST);
 	require(eventually(peek(*running) == 2));

@@ -104,7 +104,8 @@ static uint64_t address_of_ring_copy(const struct queue *queue)
 
 TEST_F(isolation, overwriting_the_copy_of_a_ring_harms_only_its_owner)
 {
-	struct queue *victim = queue_new(self->gpu, DRM_AQL_QUEUE_CHECKED), *intruder = intruder_new();
+	struct queue *victim = queue_new(self->gpu, DRM_AQL_QUEUE_CHECKED);
+	struct queue *intruder = intruder_new();
 	struct queue *checked = queue_new(intruder->gpu, DRM_AQL_QUEUE_CHECKED);
 	struct aql_amd_signal *dependency = signal_new(self->gpu, 1), *done;
 	uint64_t copy = address_of_ring_copy(checked);
@@ -117,7 +118,8 @@ TEST_F(isolation, overwriting_the_copy_of_a_ring_harms_only_its_owner)
 	queue_submit(checked, barrier_on(signal_new(intruder->gpu, 1)));
 
 	/* Page by page through all that the kernel has put there, until a fault ends it. */
-	while (!queue_run(intruder, with_grid(dispatch(intruder->gpu, "fill", copy, 0xdead0007), 1024)) &&
+	while (!queue_run(intruder,
+			  with_grid(dispatch(intruder->gpu, "fill", copy, 0xdead0007), 1024)) &&
 	       !gpu_status(intruder->gpu).state)
 		copy += PAGE;
 	queue_status(checked);
@@ -159,8 +161,8 @@ TEST_F(isolation, doorbells_of_another_client)
 	queue_push(self->queue, with_signal(barrier_on(NULL), done));
 	for (size_t i = 0; i < DRM_AQL_DOORBELL_BYTES / sizeof(*doorbells); i++)
 		__atomic_store_n(&doorbells[i], 0, __ATOMIC_RELEASE);
-	EXPECT_EQ(MAP_FAILED, mremap(doorbells, DRM_AQL_DOORBELL_BYTES, 2UL * DRM_AQL_DOORBELL_BYTES,
-				     MREMAP_MAYMOVE));
+	EXPECT_EQ(MAP_FAILED, mremap(doorbells, DRM_AQL_DOORBELL_BYTES,
+				     2UL * DRM_AQL_DOORBELL_BYTES, MREMAP_MAYMOVE));
 	EXPECT_TRUE(signal_stays_pending(self->gpu, done));
 
 	queue_ring(self->queue, 0);
@@ -233,7 +235,8 @@ static struct gpu *misbehave(uint32_t mode, enum misdeed misdeed)
 	switch (misdeed) {
 	case PAGE_FAULT:
 	case ILLEGAL_INSTRUCTION:
-		queue_submit(queue, dispatch(gpu, misdeed == PAGE_FAULT ? "fill" : "illegal", NULL));
+		queue_submit(queue,
+			     dispatch(gpu, misdeed == PAGE_FAULT ? "fill" : "illegal", NULL));
 		require_eq(-EIO, signal_wait(gpu, signal_new(gpu, 1)));
 		break;
 	case BAD_PACKET:
@@ -268,7 +271,8 @@ TEST_F(isolation, log_cannot_be_flooded)
 	EXPECT_LE(lines, allowed);
 }
 
-#define CGROUP	"/sys/fs/cgroup/aql-selftests"
+#define CGROUPS	"/sys/fs/cgroup"
+#define CGROUP	CGROUPS "/aql-selftests"
 
 static int64_t charged(void)
 {
@@ -279,47 +283,58 @@ static int64_t charged(void)
 	return bytes;
 }
 
-/* Each kind takes at least 2 MiB, well above what the cgroup charges in advance. */
-static void allocate(struct gpu *gpu, int kind, struct drm_aql_queue_create *queue)
+/* Whether the charge has grown by well more than the cgroup takes in advance. */
+static bool charge_grew(void)
 {
-	static uint32_t signals[65536];
-	int fd = eventfd_new();
+	static int64_t last;
+	int64_t before = last;
 
-	if (kind == 0)
-		require_eq(0, vm_map(gpu, SPARE_ADDRESS, gem_new(gpu, 2 * MIB, DRM_AQL_PLACEMENT_SYSTEM),
-				     2 * MIB, 0));
-	if (kind == 1)
-		require_eq(0, gpu_ioctl(gpu, DRM_IOCTL_AQL_QUEUE_CREATE, queue));
-	for (size_t i = 0; kind == 2 && i < ARRAY_SIZE(signals); i++)
-		signals[i] = signal_new_bare(gpu);
-	for (size_t i = 0; kind == 3 && i < ARRAY_SIZE(signals) / 2; i++)
-		watch_new(gpu, (struct drm_aql_signal_arm){
-			signals[i], .condition = DRM_AQL_CONDITION_CHANGED, .eventfd = fd });
-	for (size_t i = 0; kind == 4 && i < 16384; i++)
-		require_eq(0, vm_map(gpu, SPARE_ADDRESS + (4 * MIB) + i * PAGE, 1, PAGE, 0));
+	last = charged();
+	return last - before >= (int64_t)MIB;
+}
+
+static void allocate_each_kind(struct __test_metadata *_metadata, struct gpu *gpu)
+{
+	struct drm_aql_queue_create queue = { DRM_AQL_QUEUE_CHECKED, .ring_bytes = 2 * MIB };
+	struct drm_aql_signal_arm arm = {
+		.condition = DRM_AQL_CONDITION_CHANGED,
+		.eventfd = eventfd_new(),
+	};
+	uint32_t buffer, first_signal = signal_new_bare(gpu);
+
+	queue_prepare(gpu, &queue);
+	charge_grew();
+	ASSERT_EQ(0, gpu_ioctl(gpu, DRM_IOCTL_AQL_QUEUE_CREATE, &queue));
+	EXPECT_TRUE(charge_grew()) TH_LOG("for the copy of a ring");
+
+	buffer = gem_new(gpu, 2 * MIB, DRM_AQL_PLACEMENT_SYSTEM);
+	ASSERT_EQ(0, vm_map(gpu, SPARE_ADDRESS, buffer, 2 * MIB, 0));
+	EXPECT_TRUE(charge_grew()) TH_LOG("for a buffer");
+
+	for (size_t i = 0; i < 32768; i++)
+		signal_new_bare(gpu);
+	EXPECT_TRUE(charge_grew()) TH_LOG("for signals");
+
+	for (arm.signal_id = first_signal; arm.signal_id < first_signal + 32768; arm.signal_id++)
+		watch_new(gpu, arm);
+	EXPECT_TRUE(charge_grew()) TH_LOG("for watches");
+
+	for (size_t i = 0; i < 16384; i++)
+		require_eq(0, vm_map(gpu, 2 * SPARE_ADDRESS + i * PAGE, buffer, PAGE, 0));
+	EXPECT_TRUE(charge_grew()) TH_LOG("for mappings");
 }
 
 TEST_F(isolation, kernel_memory_is_charged_to_the_client)
 {
-	static const char * const kinds[] = { "a buffer", "a ring", "signals", "watches", "mappings" };
 	pid_t child;
 
 	rmdir(CGROUP);
-	NEEDS(write_text("/sys/fs/cgroup/cgroup.subtree_control", "+memory") && !mkdir(CGROUP, 0755),
-	      "a memory cgroup");
+	NEEDS(write_text(CGROUPS "/cgroup.subtree_control", "+memory"), "memory cgroups");
+	ASSERT_EQ(0, mkdir(CGROUP, 0755));
 	child = spawn();
 	if (!child) {
-		struct drm_aql_queue_create queue = { DRM_AQL_QUEUE_CHECKED, .ring_bytes = 2 * MIB };
-		struct gpu *gpu = gpu_open();
-
 		require(write_text(CGROUP "/cgroup.procs", "0"));
-		queue_prepare(gpu, &queue);
-		for (size_t kind = 0; kind < ARRAY_SIZE(kinds); kind++) {
-			int64_t before = charged();
-
-			allocate(gpu, (int)kind, &queue);
-			EXPECT_GE(charged() - before, (int64_t)MIB) TH_LOG("for %s", kinds[kind]);
-		}
+		allocate_each_kind(_metadata, gpu_open());
 		_exit(0);
 	}
 	EXPECT_EQ(0, reap(child));
@@ -382,7 +397,8 @@ TEST_F_TIMEOUT(neighbour, healthy_client_loses_nothing_over_many_rounds, LONG_TI
 	uint32_t *kept = buffer_vram(self->gpu, MIB).cpu;
 	uint64_t random = 6, free_vram;
 
-	ASSERT_EQ(0, queue_run(self->queue, with_grid(dispatch(self->gpu, "fill", kept, 1), MIB / 4)));
+	ASSERT_EQ(0,
+		  queue_run(self->queue, with_grid(dispatch(self->gpu, "fill", kept, 1), MIB / 4)));
 	free_vram = gpu_memory(self->gpu).vram_free;
 	parameter_set(DRAIN_TIMEOUT, 5);
 

@@ -121,8 +121,9 @@ TEST_F(memory, vram_and_scratch_hold_nothing_of_an_earlier_client)
 	EXPECT_TRUE(is_zero(first_words(self->queue, hidden.address, 16), 16 * sizeof(uint32_t)));
 
 	memset(leftovers, 0xff, 1024 * sizeof(*leftovers));
-	ASSERT_EQ(0, queue_run(self->queue,
-			       with_grid(dispatch(self->gpu, "leftover_scratch", leftovers), 1024)));
+	ASSERT_EQ(0,
+		  queue_run(self->queue,
+			    with_grid(dispatch(self->gpu, "leftover_scratch", leftovers), 1024)));
 	EXPECT_TRUE(is_zero(leftovers, 1024 * sizeof(*leftovers)));
 }
 
@@ -157,8 +158,9 @@ static bool matches(const struct queue *queue, const uint32_t *model)
 	for (uint32_t start = 0, end; start < WINDOW; start = end + 1) {
 		for (end = start; end < WINDOW && model[end];)
 			end++;
-		if (end > start && memcmp(first_words(queue, SPARE_ADDRESS + start * PAGE, end - start),
-					  model + start, (end - start) * sizeof(*model)) != 0)
+		if (end > start &&
+		    memcmp(first_words(queue, SPARE_ADDRESS + start * PAGE, end - start),
+			   model + start, (end - start) * sizeof(*model)) != 0)
 			return false;
 	}
 	return true;
@@ -202,7 +204,8 @@ TEST_F(memory, operations_of_one_bind_run_in_order)
 	ASSERT_EQ(0, vm_bind(self->gpu, ops, ARRAY_SIZE(ops)));
 	EXPECT_EQ(10, queue_read_word(self->queue, SPARE_ADDRESS + PAGE));
 	EXPECT_EQ(12, queue_read_word(self->queue, SPARE_ADDRESS + 2 * PAGE));
-	EXPECT_EQ(-EIO, queue_run(self->queue, dispatch(self->gpu, "copy", pages.cpu, SPARE_ADDRESS)));
+	EXPECT_EQ(-EIO,
+		  queue_run(self->queue, dispatch(self->gpu, "copy", pages.cpu, SPARE_ADDRESS)));
 }
 
 /* Waits for a whole round of the kernel "mirror" that starts after now. */
@@ -223,7 +226,8 @@ TEST_F(in_use, running_kernel_follows_partial_unbind_and_rebind)
 	struct aql_amd_signal *done;
 
 	ASSERT_EQ(0, map_part(self->gpu, SPARE_ADDRESS, &old, 0, 1024));
-	done = queue_submit(self->queue, with_grid(dispatch(self->gpu, "mirror", gate, seen, watched), 1));
+	done = queue_submit(self->queue,
+			    with_grid(dispatch(self->gpu, "mirror", gate, seen, watched), 1));
 	ASSERT_TRUE(mirror_has_looked(gate));
 
 	/* These cut the large page that the kernel is reading. */

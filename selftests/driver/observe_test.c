@@ -91,7 +91,8 @@ TEST_F(client, fdinfo_names_driver_device_and_client)
 
 	EXPECT_TRUE(has(text, "\ndrm-driver:\taql\n"));
 	EXPECT_TRUE(has(text, "\ndrm-pdev:\t%s\n", self->pci));
-	EXPECT_NE(fdinfo_value(self->gpu, "drm-client-id:"), fdinfo_value(gpu_open(), "drm-client-id:"));
+	EXPECT_NE(fdinfo_value(self->gpu, "drm-client-id:"),
+		  fdinfo_value(gpu_open(), "drm-client-id:"));
 	free(text);
 }
 
@@ -174,7 +175,8 @@ TEST_F(observe, tracepoints_follow_a_queue_from_creation_to_destruction)
 		  has(trace, "aql_packet: pasid=%d queue=%u index=0 header=0x1502", pasid, id));
 	EXPECT_TRUE(has(trace, "aql_interrupt: pasid=%d", pasid));
 	EXPECT_TRUE(has(trace, "aql_wake: pasid=%d signal=%u result=0", pasid, done->event_id));
-	EXPECT_TRUE(has(trace, "aql_packet_reject: pasid=%d queue=%u index=1 field=%d value=0 limit=1",
+	EXPECT_TRUE(has(trace,
+			"aql_packet_reject: pasid=%d queue=%u index=1 field=%d value=0 limit=1",
 			pasid, id, DRM_AQL_FIELD_SETUP));
 	free(trace);
 }

@@ -25,13 +25,15 @@ TEST_F(packet, fences_carry_data_from_kernel_to_kernel_to_host)
 
 	for (uint32_t scope = AQL_FENCE_AGENT; scope <= AQL_FENCE_SYSTEM; scope++) {
 		uint16_t header = AQL_PACKET_DISPATCH | AQL_HEADER_BARRIER |
-				  scope << AQL_HEADER_ACQUIRE_SHIFT | scope << AQL_HEADER_RELEASE_SHIFT;
+				  scope << AQL_HEADER_ACQUIRE_SHIFT |
+				  scope << AQL_HEADER_RELEASE_SHIFT;
 
 		queue_push(self->queue, with_header(dispatch(self->gpu, "fill", between.cpu, scope),
 						    header));
-		queue_push(self->queue, with_header(dispatch(self->gpu, "copy", out.cpu, between.cpu),
-						    header));
-		queue_push(self->queue, with_header(dispatch(self->gpu, "nop"), AQL_PACKET_DISPATCH));
+		queue_push(self->queue,
+			   with_header(dispatch(self->gpu, "copy", out.cpu, between.cpu), header));
+		queue_push(self->queue,
+			   with_header(dispatch(self->gpu, "nop"), AQL_PACKET_DISPATCH));
 		ASSERT_EQ(0, queue_run(self->queue, barrier_on(NULL)));
 		EXPECT_TRUE(is_filled(out.cpu, 64, scope));
 	}
@@ -42,7 +44,8 @@ TEST_F(packet, barrier_orders_two_queues)
 	struct queue *producer = queue_new(self->gpu, variant->mode);
 	uint32_t *between = gpu_alloc(self->gpu, PAGE), *out = gpu_alloc(self->gpu, PAGE);
 	struct gate *gate = queue_hold(producer, NULL);
-	struct aql_amd_signal *made = queue_submit(producer, dispatch(self->gpu, "fill", between, 9));
+	struct aql_amd_signal *made = queue_submit(producer,
+						   dispatch(self->gpu, "fill", between, 9));
 	struct aql_amd_signal *copied;
 
 	queue_push(self->queue, barrier_on(made));
@@ -118,7 +121,8 @@ static int64_t ticks_to_ns(const struct gpu *gpu, uint64_t ticks)
 
 TEST_F(packet, profiling_stamps_fit_the_correlated_clocks)
 {
-	struct aql_amd_signal *plain = queue_submit(self->queue, dispatch(self->gpu, "nop")), *timed;
+	struct aql_amd_signal *plain = queue_submit(self->queue, dispatch(self->gpu, "nop"));
+	struct aql_amd_signal *timed;
 	struct drm_aql_clocks before, running, after;
 	int64_t start = now_ns(), by_cpu, by_gpu;
 	struct gate *gate;

@@ -177,9 +177,11 @@ TEST_F(reject, oversized_workgroups)
 
 	EXPECT_EQ(1024, self->gpu->limits.max_workgroup_size);
 	EXPECT_TRUE(runs(queue, one_group(packet, 1024, 1, 1)));
-	EXPECT_REJECTED(queue, one_group(packet, 1025, 1, 1), WORKGROUP_SIZE, TOO_LARGE, 1025, 1024);
+	EXPECT_REJECTED(queue, one_group(packet, 1025, 1, 1), WORKGROUP_SIZE, TOO_LARGE, 1025,
+			1024);
 	EXPECT_REJECTED(queue, one_group(packet, 32, 32, 2), WORKGROUP_SIZE, TOO_LARGE, 2048, 1024);
-	EXPECT_REJECTED(queue, one_group(packet, 256, 256, 1), WORKGROUP_SIZE, TOO_LARGE, 65536, 1024);
+	EXPECT_REJECTED(queue, one_group(packet, 256, 256, 1), WORKGROUP_SIZE, TOO_LARGE, 65536,
+			1024);
 
 	/* The kernel counts each work-item whose x is 0. */
 	*groups_run = 0;
@@ -220,7 +222,8 @@ TEST_F(reject, unknown_vendor_formats)
 	union aql_packet vendor = { .vendor = { .header = AQL_PACKET_VENDOR } };
 
 	EXPECT_REJECTED(self->queue, vendor, HEADER, VENDOR_FORMAT, 0, 1);
-	EXPECT_REJECTED(self->queue, changed(vendor, vendor.format, 2), HEADER, VENDOR_FORMAT, 2, 1);
+	EXPECT_REJECTED(self->queue, changed(vendor, vendor.format, 2), HEADER, VENDOR_FORMAT, 2,
+			1);
 	EXPECT_TRUE(queue_works(self->queue));
 }
 
@@ -234,7 +237,8 @@ TEST_F(validator, fields_that_the_hardware_does_not_check)
 	EXPECT_REJECTED(queue, with_header(packet, 0x1702), HEADER, FENCE_SCOPE, 3, 2);
 	EXPECT_REJECTED(queue, with_header(packet, 0x3502), HEADER, RESERVED, 0x2000, 0);
 	EXPECT_REJECTED(queue, with_header(packet, 0x9502), HEADER, RESERVED, 0x8000, 0);
-	EXPECT_REJECTED(queue, changed(packet, dispatch.grid_size_y, 0), GRID_SIZE_Y, TOO_SMALL, 0, 1);
+	EXPECT_REJECTED(queue, changed(packet, dispatch.grid_size_y, 0), GRID_SIZE_Y, TOO_SMALL, 0,
+			1);
 	EXPECT_REJECTED(queue, changed(packet, dispatch.reserved0, 1), RESERVED0, RESERVED, 1, 0);
 	EXPECT_REJECTED(queue, changed(packet, dispatch.kernarg_address, kernarg + 8),
 			KERNARG_ADDRESS, MISALIGNED, kernarg + 8, 16);
@@ -267,8 +271,8 @@ TEST_F(validator, unbound_addresses)
 				KERNARG_ADDRESS, UNMAPPED, at, 8);
 		EXPECT_REJECTED(queue, changed(packet, dispatch.completion_signal, at),
 				COMPLETION_SIGNAL, UNMAPPED, at, 64);
-		EXPECT_REJECTED(queue, changed(barrier, barrier.dep_signal[3], at), DEP_SIGNAL_0 + 3,
-				UNMAPPED, at, 64);
+		EXPECT_REJECTED(queue, changed(barrier, barrier.dep_signal[3], at),
+				DEP_SIGNAL_0 + 3, UNMAPPED, at, 64);
 	}
 }
 
@@ -279,8 +283,8 @@ TEST_F(validator, kernarg_must_be_bound_to_its_end)
 	uint64_t tail = SPARE_ADDRESS + PAGE - 16;
 
 	ASSERT_EQ(0, vm_map(self->gpu, SPARE_ADDRESS, page, PAGE, 0));
-	EXPECT_REJECTED(self->queue, changed(packet, dispatch.kernarg_address, tail), KERNARG_ADDRESS,
-			UNMAPPED, tail, 24);
+	EXPECT_REJECTED(self->queue, changed(packet, dispatch.kernarg_address, tail),
+			KERNARG_ADDRESS, UNMAPPED, tail, 24);
 	EXPECT_EQ(0, queue_run(self->queue,
 			       changed(dispatch(self->gpu, "nop"), dispatch.kernarg_address, 0)));
 }
@@ -306,7 +310,8 @@ TEST_F(validator, rebinding_code_is_noticed)
 	ASSERT_EQ(0, vm_unmap(self->gpu, code->address, code->size));
 	EXPECT_REJECTED(self->queue, packet, KERNEL_OBJECT, UNMAPPED, packet.dispatch.kernel_object,
 			64);
-	ASSERT_EQ(0, vm_map(self->gpu, code->address, code->handle, code->size, DRM_AQL_MAP_EXECUTE));
+	ASSERT_EQ(0,
+		  vm_map(self->gpu, code->address, code->handle, code->size, DRM_AQL_MAP_EXECUTE));
 	EXPECT_TRUE(runs(self->queue, packet));
 }
 

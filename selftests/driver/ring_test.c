@@ -19,7 +19,8 @@ static struct aql_amd_signal *push_appends(const struct queue *queue, uint32_t *
 	struct aql_amd_signal *done = signal_new(queue->gpu, count);
 
 	for (uint32_t i = 0; i < count; i++)
-		queue_push(queue, with_signal(dispatch(queue->gpu, "append", log, first + i), done));
+		queue_push(queue,
+			   with_signal(dispatch(queue->gpu, "append", log, first + i), done));
 	return done;
 }
 

@@ -44,10 +44,9 @@ static struct feeder feeder_new(const struct queue *queue)
 {
 	struct aql_amd_signal *left = signal_new(queue->gpu, 0);
 	uint32_t *runs = gpu_alloc(queue->gpu, sizeof(*runs));
+	union aql_packet count = with_grid(dispatch(queue->gpu, "count", runs), 1);
 
-	return (struct feeder){ queue, left,
-				with_signal(with_grid(dispatch(queue->gpu, "count", runs), 1), left),
-				runs, 0 };
+	return (struct feeder){ queue, left, with_signal(count, left), runs, 0 };
 }
 
 static void feed(struct feeder *feeder)
@@ -221,7 +220,8 @@ TEST_F(sharing, chain_of_queues_that_each_wait_on_the_next)
 	/* Those that can run last get to the hardware first. */
 	for (int i = 0; i < QUEUES; i++) {
 		queue_push(queues[i], barrier_on(done[i + 1]));
-		queue_push(queues[i], with_signal(dispatch(gpu, "append", log, QUEUES - i), done[i]));
+		queue_push(queues[i],
+			   with_signal(dispatch(gpu, "append", log, QUEUES - i), done[i]));
 		ASSERT_EQ(0, queue_ring(queues[i], 1));
 	}
 	EXPECT_TRUE(signal_stays_pending(gpu, done[QUEUES - 1]));
@@ -258,7 +258,8 @@ TEST_F(sharing, doorbell_of_a_swapped_out_queue_is_never_lost)
 
 TEST_F(sharing, swapped_out_queue_sees_its_header_and_its_scratch_arrive)
 {
-	struct aql_amd_signal *inactive = signal_new(self->gpu, 0), *done = signal_new(self->gpu, 1);
+	struct aql_amd_signal *inactive = signal_new(self->gpu, 0);
+	struct aql_amd_signal *done = signal_new(self->gpu, 1);
 	uint32_t slots = self->gpu->limits.resident_queues, *out = gpu_alloc(self->gpu, PAGE);
 	union aql_packet fill = with_signal(dispatch(self->gpu, "through_scratch", out, 6), done);
 	struct queue **crowd = queues_new(variant->mode, slots, 4);

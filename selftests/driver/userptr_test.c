@@ -52,7 +52,8 @@ TEST_F(userptr, holds_signals)
 	struct aql_amd_signal *signal = (void *)private_pages(1);
 
 	pin_and_bind(self->gpu, signal, 1, address_of(signal));
-	ASSERT_EQ(0, gpu_call(self->gpu, SIGNAL_CREATE, signal_create, .address = address_of(signal)));
+	ASSERT_EQ(0,
+		  gpu_call(self->gpu, SIGNAL_CREATE, signal_create, .address = address_of(signal)));
 	signal->value = 1;
 	queue_send(self->queue, with_signal(barrier_on(NULL), signal));
 	EXPECT_EQ(0, queue_wait(self->queue, signal));

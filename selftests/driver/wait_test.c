@@ -169,7 +169,8 @@ TEST_F(wait, repeats_unchanged_after_a_posix_signal)
 	const struct itimerval often = { { 0, 10000 }, { 0, 10000 } };
 
 	for (int restart = 0; restart <= 1; restart++) {
-		struct sigaction action = { .sa_handler = ignore, .sa_flags = restart * SA_RESTART };
+		struct sigaction action = { .sa_handler = ignore,
+					    .sa_flags = restart * SA_RESTART };
 		int interruptions = 0, err;
 
 		ASSERT_EQ(0, sigaction(SIGALRM, &action, NULL));
@@ -242,7 +243,8 @@ TEST_F(completion, signal_with_only_a_mailbox)
 	*own = (struct aql_amd_signal){ AQL_SIGNAL_KIND_USER, 1, create.mailbox_address,
 					.event_id = create.signal_id };
 	queue_send(self->queue, with_signal(barrier_on(NULL), own));
-	EXPECT_EQ(0, wait_condition(self->gpu, own->event_id, DRM_AQL_CONDITION_CHANGED, 0, PATIENCE));
+	EXPECT_EQ(0,
+		  wait_condition(self->gpu, own->event_id, DRM_AQL_CONDITION_CHANGED, 0, PATIENCE));
 	EXPECT_EQ(0, own->value);
 }
 

@@ -205,7 +205,8 @@ TEST_F(event_loop, blocked_barrier_costs_nothing)
 
 TEST_F(event_loop, interrupt_ring_overflow_loses_no_wake_up)
 {
-	struct aql_amd_signal *by_value = signal_new(self->gpu, 1), *by_count = signal_new(self->gpu, 1);
+	struct aql_amd_signal *by_value = signal_new(self->gpu, 1);
+	struct aql_amd_signal *by_count = signal_new(self->gpu, 1);
 	struct aql_amd_signal *idle = signal_new(self->gpu, 1);
 	int fd = eventfd_new(), idle_fd = eventfd_new();
 	struct emu_counters before;
