@@ -1,0 +1,26 @@
+# SPDX-License-Identifier: MIT
+include ../common.mk
+
+EXAMPLES := $(addprefix $(O)/bin/aql-example-,epoll graph two_gpus)
+
+CPPFLAGS += $(AQL_INCLUDES)
+LDLIBS += -L$(O)/lib -laql -Wl,-rpath,'$$ORIGIN/../lib'
+
+all: $(O)/bin/aql-demo $(O)/bin/aql-example-first $(OBJ)/square.hsaco $(EXAMPLES)
+
+$(O)/bin/aql-demo: $(OBJ)/demo.o $(OBJ)/kernels.o
+$(O)/bin/aql-example-first: $(OBJ)/first.o
+$(EXAMPLES): $(O)/bin/aql-example-%: $(OBJ)/%.o $(OBJ)/kernels.o
+
+$(O)/bin/aql-demo $(O)/bin/aql-example-first $(EXAMPLES):
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS)
+
+$(OBJ)/kernels.o: kernels.S $(OBJ)/kernels.hsaco
+	$(CC) -Wa,-I$(OBJ) -c -o $@ $<
+
+$(OBJ)/%.hsaco: gpu/%.c gpu/tile.h ../libaql/include/libaql_device.h
+	@mkdir -p $(@D)
+	$(GPU_CC) $(GPU_CFLAGS) -o $@ $<
+
+.PHONY: all
