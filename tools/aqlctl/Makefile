@@ -1,0 +1,53 @@
+# SPDX-License-Identifier: MIT
+include ../common.mk
+
+AQLCTL := $(O)/bin/aqlctl
+LIBAQL := $(O)/lib/libaql.a
+
+CPPFLAGS += $(AQL_INCLUDES) $(shell pkg-config --cflags json-c) -DLIBDIR='"$(LIBDIR)"'
+LDLIBS += -pthread $(shell pkg-config --libs libdrm libelf msgpack-c libzstd zlib json-c)
+
+all: $(AQLCTL)
+
+$(AQLCTL): $(patsubst %.c,$(OBJ)/%.o,$(wildcard *.c)) $(LIBAQL)
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS)
+
+$(LIBAQL): FORCE
+	$(MAKE) -C ../libaql O=$(O)
+
+$(OBJ)/validate_test: $(OBJ)/tests/validate_test.o $(OBJ)/tests/rules.o
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^
+
+$(OBJ)/compiler_test: $(OBJ)/tests/compiler_test.o $(LIBAQL)
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS)
+
+$(OBJ)/arguments.hsaco: tests/arguments.cl
+	@mkdir -p $(@D)
+	$(GPU_CC) $(GPU_CFLAGS) -cl-kernel-arg-info -o $@ $<
+
+PRESSURE := $(foreach mode,wgp32 wgp64 cu32 cu64,$(OBJ)/pressure-$(mode).hsaco)
+
+$(OBJ)/pressure-%.hsaco: tests/pressure.cl
+	@mkdir -p $(@D)
+	$(GPU_CC) $(GPU_CFLAGS) $(if $(filter cu%,$*),-mcumode) \
+		$(if $(filter %64,$*),-mwavefrontsize64) -o $@ $<
+
+# Each runs whatever became of those before it.
+check: all $(OBJ)/validate_test $(OBJ)/compiler_test $(OBJ)/arguments.hsaco $(PRESSURE)
+	@status=0; \
+	$(OBJ)/validate_test || status=1; \
+	$(OBJ)/compiler_test $(PRESSURE) || status=1; \
+	CLANG=$(GPU_CC) tests/uapi_test.sh $(TOP)/uapi/drm/aql_drm.h || status=1; \
+	tests/input_test.sh $(AQLCTL) || status=1; \
+	tests/command_test.sh $(AQLCTL) $(OBJ)/arguments.hsaco || status=1; \
+	exit $$status
+
+install: all
+	install -D $(AQLCTL) $(DESTDIR)$(PREFIX)/bin/aqlctl
+	install -D -m 644 aqlctl.1 $(DESTDIR)$(PREFIX)/share/man/man1/aqlctl.1
+	install -D -m 644 completion.bash $(DESTDIR)$(PREFIX)/share/bash-completion/completions/aqlctl
+
+FORCE:
+
+.PHONY: all check install

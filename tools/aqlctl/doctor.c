@@ -1,0 +1,333 @@
+// SPDX-License-Identifier: MIT
+/* aqlctl doctor: whether this machine and its cards are ready, and what to do. Only reads. */
+#include <errno.h>
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include "card.h"
+#include "pcie.h"
+
+#define MIB (1024 * 1024)
+#define SMALL_BAR_MIB 256
+/* Linux's default. Below it even a small program that pins its buffers fails. */
+#define USUAL_MEMLOCK_MIB 8
+#define SECURE_BOOT "/sys/firmware/efi/efivars/SecureBoot-8be4df61-93ca-11d2-aa0d-00e098032b8c"
+
+enum verdict { OK, WARN, FAIL };
+
+struct doctor {
+	struct json_object *findings;
+	/* NULL while the machine itself is examined. */
+	const struct card *card;
+	const char *check;
+	bool failed;
+};
+
+PRINTF_LIKE(4, 5)
+static void find(struct doctor *doctor, enum verdict verdict, const char *advice,
+		 const char *format, ...)
+{
+	static const char *const names[] = { "ok", "warn", "fail" };
+	struct json_object *finding = new_object();
+	va_list arguments;
+	char text[1024];
+
+	va_start(arguments, format);
+	(void)vsnprintf(text, sizeof(text), format, arguments);
+	va_end(arguments);
+
+	put_text(finding, "subject", "%s", doctor->card ? doctor->card->address : "machine");
+	put_text(finding, "check", "%s", doctor->check);
+	put_text(finding, "status", "%s", names[verdict]);
+	put_text(finding, "finding", "%s", text);
+	if (advice)
+		put_text(finding, "advice", "%s", advice);
+	append(doctor->findings, finding);
+	doctor->failed |= verdict == FAIL;
+}
+
+static void check_module(struct doctor *doctor)
+{
+	if (path_exists(PCI_DRIVERS "/aql"))
+		find(doctor, OK, NULL, "aql is loaded");
+	else
+		find(doctor, WARN, "run 'modprobe aql'; it never loads by itself",
+		     "aql is not loaded");
+}
+
+static void check_secure_boot(struct doctor *doctor)
+{
+	/* An EFI variable's file starts with four bytes of attributes. */
+	unsigned char variable[5] = {};
+	char word[WORD_BYTES];
+	bool secure = read_bytes(variable, sizeof(variable), SECURE_BOOT) > 0 && variable[4];
+	bool enforced = *read_word(word, "/sys/module/module/parameters/sig_enforce") == 'Y';
+
+	read_word(word, "/sys/kernel/security/lockdown");
+	enforced |= *word && !strstr(word, "[none]");
+
+	if (!secure && !enforced)
+		find(doctor, OK, NULL, "off; unsigned modules load");
+	else if (path_exists(PCI_DRIVERS "/aql"))
+		find(doctor, OK, NULL, "modules need a signature, and aql's was accepted");
+	else
+		find(doctor, WARN,
+		     "install aql through DKMS, then 'mokutil --import /var/lib/dkms/mok.pub'",
+		     "%s; the module needs a signature", secure ? "on" : "the kernel is locked down");
+}
+
+static void check_memlock(struct doctor *doctor)
+{
+	static const char advice[] = "to pin more, raise memlock in /etc/security/limits.conf";
+	struct rlimit limit = {};
+
+	getrlimit(RLIMIT_MEMLOCK, &limit);
+	if (limit.rlim_cur == RLIM_INFINITY)
+		find(doctor, OK, NULL, "programs may pin any amount of their memory");
+	else
+		find(doctor, limit.rlim_cur / MIB < USUAL_MEMLOCK_MIB ? WARN : OK, advice,
+		     "programs may pin %ju KiB of their memory", (uintmax_t)limit.rlim_cur / 1024);
+}
+
+static void check_identity(struct doctor *doctor)
+{
+	find(doctor, OK, NULL, "Navi 31, 1002:%04" PRIx64 " revision %02" PRIx64,
+	     doctor->card->device_id, doctor->card->revision);
+}
+
+static void check_driver(struct doctor *doctor)
+{
+	const struct card *card = doctor->card;
+	char user[WORD_BYTES];
+
+	if (!strcmp(card->driver, "aql"))
+		find(doctor, OK, NULL, "held by aql");
+	else if (!*card->driver)
+		find(doctor, WARN, "run 'aqlctl bind'; if that fails, the kernel log says why",
+		     "no driver holds it");
+	else if (strcmp(card->driver, "amdgpu") != 0)
+		find(doctor, FAIL, "unbind it from that driver, then run 'aqlctl bind'",
+		     "held by %s", card->driver);
+	else if (card_in_use(card, user))
+		find(doctor, FAIL, "end that process, then run 'aqlctl bind'",
+		     "held by amdgpu, and %s", user);
+	else
+		find(doctor, WARN, "run 'aqlctl bind'", "held by amdgpu");
+}
+
+static void check_access(struct doctor *doctor)
+{
+	glob_t nodes = find_paths(PCI_DEVICES "/%s/drm/renderD*", doctor->card->address);
+	char node[PATH_MAX];
+
+	if (nodes.gl_pathc) {
+		(void)snprintf(node, sizeof(node), "/dev/dri/%s", basename(nodes.gl_pathv[0]));
+		if (!access(node, R_OK | W_OK))
+			find(doctor, OK, NULL, "you may use %s", node);
+		else
+			find(doctor, FAIL,
+			     errno == ENOENT ? "pass the node into this container" :
+					       "join the group 'render' and log in again",
+			     "%s: %s", node, strerror(errno));
+	}
+	globfree(&nodes);
+}
+
+static void check_display(struct doctor *doctor)
+{
+	char found[WORD_BYTES];
+
+	if (!card_drives_display(doctor->card, found))
+		find(doctor, OK, NULL, "it drives no display");
+	else if (!strcmp(doctor->card->driver, "aql"))
+		find(doctor, OK, NULL, "it %s, and was taken by force", found);
+	else
+		find(doctor, FAIL,
+		     "aql shows no picture: move the monitors, and the firmware's primary display, to another GPU",
+		     "it %s", found);
+}
+
+/* The places, and the compressed forms, that the kernel's loader tries. */
+static bool firmware_exists(const char *name)
+{
+	static const char *const endings[] = { "", ".zst", ".xz" };
+	char custom[WORD_BYTES];
+	struct utsname system;
+
+	uname(&system);
+	read_word(custom, "/sys/module/firmware_class/parameters/path");
+	for (size_t i = 0; i < ARRAY_SIZE(endings); i++) {
+		char file[WORD_BYTES];
+
+		(void)snprintf(file, sizeof(file), "%s%s", name, endings[i]);
+		if ((*custom && path_exists("%s/%s", custom, file)) ||
+		    path_exists("/lib/firmware/updates/%s/%s", system.release, file) ||
+		    path_exists("/lib/firmware/updates/%s", file) ||
+		    path_exists("/lib/firmware/%s/%s", system.release, file) ||
+		    path_exists("/lib/firmware/%s", file))
+			return true;
+	}
+	return false;
+}
+
+static void check_firmware(struct doctor *doctor)
+{
+	const struct card *card = doctor->card;
+	/* Some boards need other builds of some files. */
+	const char *kicker = card->device_id == 0x744b && !card->revision ? "_kicker" : "";
+	const char *const names[][2] = {
+		{ "psp_13_0_0_sos", kicker },
+		{ "smu_13_0_0", kicker },
+		{ "sdma_6_0_0", "" },
+		{ "gc_11_0_0_mec", "" },
+		{ "gc_11_0_0_imu", kicker },
+		{ "gc_11_0_0_rlc", card->revision == 0xce ? "_1" : kicker },
+	};
+	char missing[512] = "", name[64];
+	int length = 0;
+
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
+		(void)snprintf(name, sizeof(name), "amdgpu/%s%s.bin", names[i][0], names[i][1]);
+		if (!firmware_exists(name))
+			length += snprintf(missing + length, sizeof(missing) - (size_t)length, " %s",
+					   name);
+	}
+	if (length)
+		find(doctor, FAIL, "install firmware-amd-graphics or linux-firmware", "missing:%s",
+		     missing);
+	else
+		find(doctor, OK, NULL, "all %zu files are installed", ARRAY_SIZE(names));
+}
+
+static void check_bar(struct doctor *doctor)
+{
+	char line[WORD_BYTES], *rest;
+	uint64_t start, end, mib;
+
+	read_word(line, PCI_DEVICES "/%s/resource", doctor->card->address);
+	start = strtoull(line, &rest, 16);
+	end = strtoull(rest, NULL, 16);
+	mib = (end + 1 - start) / MIB;
+	if (!start)
+		find(doctor, FAIL, "enable Above 4G Decoding in the firmware, or boot with pci=realloc",
+		     "the window onto VRAM has no address");
+	else
+		find(doctor, OK,
+		     mib > SMALL_BAR_MIB ? NULL : "for all of it, enable Resizable BAR in the firmware",
+		     "the CPU reaches %" PRIu64 " MiB of VRAM", mib);
+}
+
+static void check_iommu(struct doctor *doctor)
+{
+	char type[WORD_BYTES];
+
+	read_word(type, PCI_DEVICES "/%s/iommu_group/type", doctor->card->address);
+	if (after_prefix(type, "DMA"))
+		find(doctor, OK, NULL, "the card reaches only memory that is mapped for it");
+	else
+		find(doctor, WARN,
+		     "enable the IOMMU in the firmware; boot with intel_iommu=on iommu.passthrough=0",
+		     "%s, so stray DMA could reach any memory", *type ? "passes through" : "none");
+}
+
+static void check_atomics(struct doctor *doctor)
+{
+	char obstacle[PCI_ADDRESS_BYTES];
+
+	switch (pcie_atomics(doctor->card->address, obstacle)) {
+	case ATOMICS_WORK:
+		find(doctor, OK, NULL, "PCIe atomics reach system memory");
+		break;
+	case ATOMICS_BLOCKED:
+		find(doctor, WARN,
+		     "signals work; kernels that share atomics with the CPU need a slot wired to the CPU",
+		     "PCIe atomics stop at %s", obstacle);
+		break;
+	case ATOMICS_UNKNOWN:
+		find(doctor, WARN, "run 'aqlctl doctor' as root",
+		     "cannot read the PCI capabilities of %s", obstacle);
+		break;
+	}
+}
+
+struct check {
+	const char *name;
+	void (*run)(struct doctor *doctor);
+};
+
+static void examine(struct doctor *doctor, const struct card *card, const struct check *checks)
+{
+	for (doctor->card = card; checks->name; checks++) {
+		doctor->check = checks->name;
+		checks->run(doctor);
+	}
+}
+
+static void print_findings(struct json_object *findings)
+{
+	const char *subject = "";
+
+	for (size_t i = 0; i < json_object_array_length(findings); i++) {
+		struct json_object *finding = json_object_array_get_idx(findings, i);
+
+		if (strcmp(subject, member(finding, "subject")) != 0) {
+			subject = member(finding, "subject");
+			puts(subject);
+		}
+		printf("  %-5s %-12s %s\n", member(finding, "status"), member(finding, "check"),
+		       member(finding, "finding"));
+		if (json_object_object_get(finding, "advice"))
+			printf("%21s%s\n", "", member(finding, "advice"));
+	}
+}
+
+static int doctor_main(int argc, char **argv)
+{
+	static const struct check machine_checks[] = {
+		{ "module", check_module },
+		{ "secure-boot", check_secure_boot },
+		{ "memlock", check_memlock },
+		{},
+	};
+	static const struct check card_checks[] = {
+		{ "card", check_identity }, { "driver", check_driver },
+		{ "access", check_access }, { "display", check_display },
+		{ "firmware", check_firmware }, { "bar", check_bar },
+		{ "iommu", check_iommu }, { "atomics", check_atomics },
+		{},
+	};
+	struct state_options options = parse_state_options(argc, argv);
+	struct card cards[MAX_CARDS];
+	size_t count = cards_find(options.device, cards);
+	struct doctor doctor = { .findings = new_array() };
+
+	examine(&doctor, NULL, machine_checks);
+	if (!count) {
+		doctor.check = "card";
+		find(&doctor, FAIL, "aql needs a Radeon RX 7900 or Radeon PRO W7800 or W7900",
+		     "there is no Navi 31 card");
+	}
+	for (size_t i = 0; i < count; i++)
+		examine(&doctor, &cards[i], card_checks);
+
+	if (options.json)
+		print_json(doctor.findings, true);
+	else
+		print_findings(doctor.findings);
+	json_object_put(doctor.findings);
+	return doctor.failed ? EXIT_FAILURE : EXIT_SUCCESS;
+}
+
+const struct command doctor_command = {
+	.name = "doctor",
+	.summary = "Check that a card is ready for aql, changing nothing",
+	.usage = STATE_USAGE,
+	.help = CARD_HELP JSON_HELP "\nExits 1 if a check fails; warnings leave the status 0.\n",
+	.run = doctor_main,
+};

@@ -1,0 +1,78 @@
+// SPDX-License-Identifier: MIT
+/* aqlctl exec: runs a ROCm program with the layer that serves KFD's interface. */
+#include <errno.h>
+#include <libgen.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "aqlctl.h"
+
+#define LAYER "aql/libaql-kfd.so"
+
+/* As the shell and env(1) report a program that they cannot start. */
+#define EXIT_NOT_EXECUTABLE 126
+#define EXIT_NOT_FOUND 127
+
+/* The layer that was built or installed with this program comes first. */
+static char *find_layer(void)
+{
+	char *self = realpath("/proc/self/exe", NULL), *layer = NULL;
+	char beside[PATH_MAX] = "../lib/" LAYER;
+
+	if (self) {
+		(void)snprintf(beside, sizeof(beside), "%s/../lib/" LAYER, dirname(self));
+		layer = realpath(beside, NULL);
+		free(self);
+	}
+	if (!layer)
+		layer = realpath(LIBDIR "/" LAYER, NULL);
+	if (!layer)
+		die(EXIT_FAILURE, "cannot find %s or " LIBDIR "/" LAYER, beside);
+	return layer;
+}
+
+static void preload(const char *layer)
+{
+	const char *others = getenv("LD_PRELOAD");
+	char *list;
+
+	if (strpbrk(layer, " :"))
+		die(EXIT_FAILURE, "LD_PRELOAD cannot name %s, whose path has a space or colon",
+		    layer);
+	if (!others)
+		others = "";
+	if (asprintf(&list, "%s%s%s", layer, *others ? ":" : "", others) < 0 ||
+	    setenv("LD_PRELOAD", list, 1))
+		die(EXIT_FAILURE, "out of memory");
+	free(list);
+}
+
+static int exec_main(int argc, char **argv)
+{
+	static const struct option options[] = { { "check", no_argument, NULL, 'c' }, {} };
+	char *layer;
+
+	while (next_option(argc, argv, options, true) != -1)
+		if (setenv("AQL_KFD_CHECK", "1", 1))
+			die(EXIT_FAILURE, "out of memory");
+	expect_operands(argc, argv, 1, INT_MAX);
+
+	layer = find_layer();
+	preload(layer);
+	free(layer);
+	execvp(argv[optind], argv + optind);
+	die(errno == ENOENT ? EXIT_NOT_FOUND : EXIT_NOT_EXECUTABLE, "%s: %s", argv[optind],
+	    strerror(errno));
+}
+
+const struct command exec_command = {
+	.name = "exec",
+	.summary = "Run an unmodified ROCm program on this driver",
+	.usage = "[--check] -- PROGRAM [ARG]...",
+	.help = "  -c, --check  put the program's queues under the kernel's validator\n"
+		"\nExits as PROGRAM does; 127 if it is not found, 126 if it cannot start.\n",
+	.run = exec_main,
+};

@@ -1,0 +1,177 @@
+// SPDX-License-Identifier: MIT
+/* aqlctl queues: the live queues of every process that the caller may inspect, from fdinfo. */
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "device.h"
+#include "packet.h"
+#include "system.h"
+
+#define COLUMNS "%-7s %-15s %-12s %5s %-7s %-8s %-8s %-6s %8s %8s %9s %s"
+
+/* Adds what one line of fdinfo says. Returns false if the file is another driver's. */
+static bool take_line(struct json_object *client, struct json_object *queues, char *line)
+{
+	struct json_object *queue = queue_line_parse(line);
+	const char *key = strsep(&line, ":"), *value = line ? trimmed(line) : "";
+	uint64_t number;
+
+	if (queue)
+		append(queues, queue);
+	else if (!strcmp(key, "drm-driver"))
+		return !strcmp(value, "aql");
+	else if (!strcmp(key, "drm-pdev"))
+		put_text(client, "pci_address", "%s", value);
+	else if (!strcmp(key, "aql-state"))
+		put_text(client, "state", "%s", value);
+	else if (!strcmp(key, "drm-client-id") && !parse_unsigned(value, UINT64_MAX, &number))
+		put_number(client, "client_id", number);
+	else if (!strcmp(key, "aql-signals") && !parse_unsigned(value, UINT64_MAX, &number))
+		put_number(client, "signals", number);
+	return true;
+}
+
+/* NULL unless the descriptor is one of the driver's. Processes come and go meanwhile. */
+static struct json_object *read_client(uint64_t pid, const char *fd)
+{
+	struct json_object *client, *queues;
+	char path[PATH_MAX], *line = NULL;
+	bool ours = true;
+	size_t room = 0;
+	FILE *file;
+
+	(void)snprintf(path, sizeof(path), "/proc/%" PRIu64 "/fdinfo/%s", pid, fd);
+	file = fopen(path, "re");
+	if (!file)
+		return NULL;
+	client = new_object();
+	queues = new_array();
+	while (ours && getline(&line, &room, file) > 0)
+		ours = take_line(client, queues, line);
+	free(line);
+	(void)fclose(file);
+
+	put(client, "queues", queues);
+	if (ours && json_object_object_get(client, "state"))
+		return client;
+	json_object_put(client);
+	return NULL;
+}
+
+/* Fork, dup() and descriptor passing show one file in many places; @seen has it once. */
+static void add_holder(struct json_object *clients, struct json_object *seen,
+		       struct json_object *client, uint64_t pid)
+{
+	char key[WORD_BYTES], command[WORD_BYTES];
+	struct json_object *first, *pids;
+	size_t count;
+
+	(void)snprintf(key, sizeof(key), "%s %s", member(client, "pci_address"),
+		       member(client, "client_id"));
+	first = json_object_object_get(seen, key);
+	if (!first) {
+		first = client;
+		put_text(client, "command", "%s", read_word(command, "/proc/%" PRIu64 "/comm", pid));
+		put(client, "pids", new_array());
+		put(seen, key, json_object_get(client));
+		append(clients, json_object_get(client));
+	}
+	pids = json_object_object_get(first, "pids");
+	count = json_object_array_length(pids);
+	if (!count || json_object_get_uint64(json_object_array_get_idx(pids, count - 1)) != pid)
+		append(pids, allocated(json_object_new_uint64(pid)));
+}
+
+static struct json_object *find_clients(const char *address)
+{
+	struct json_object *clients = new_array(), *seen = new_object();
+	glob_t descriptors = find_paths(ALL_DESCRIPTORS);
+
+	for (size_t i = 0; i < descriptors.gl_pathc; i++) {
+		const char *path = descriptors.gl_pathv[i];
+		uint64_t pid = process_of(path);
+		struct json_object *client;
+
+		client = drm_node_at(path) ? read_client(pid, basename(path)) : NULL;
+		if (client && (!*address || !strcmp(address, member(client, "pci_address"))))
+			add_holder(clients, seen, client, pid);
+		json_object_put(client);
+	}
+	globfree(&descriptors);
+	json_object_put(seen);
+	return clients;
+}
+
+static void print_queue(struct json_object *client, const char *pid, struct json_object *queue)
+{
+	struct json_object *violation = json_object_object_get(queue, "violation");
+	const char *waits_for = member(queue, "waits_for");
+	char stalled[32];
+
+	(void)snprintf(stalled, sizeof(stalled), "%.3fs",
+		       json_object_get_double(json_object_object_get(queue, "stalled_ns")) / 1e9);
+	printf(COLUMNS, pid, member(client, "command"), member(client, "pci_address"),
+	       member(queue, "id"), member(queue, "mode"), member(queue, "state"),
+	       json_object_get_boolean(json_object_object_get(queue, "resident")) ? "yes" : "no",
+	       member(queue, "priority"), member(queue, "read"), member(queue, "write"), stalled,
+	       waits_for);
+	if (!strcmp(waits_for, "signal"))
+		printf(" %s = %s", member(queue, "wait_address"), member(queue, "wait_value"));
+	putchar('\n');
+	if (violation)
+		printf("        packet %s reject %s %s\n", member(queue, "rejected_index"),
+		       member(violation, "field"), member(violation, "explanation"));
+}
+
+static void print_client(struct json_object *client)
+{
+	struct json_object *queues = json_object_object_get(client, "queues");
+	const char *pid = json_object_get_string(
+		json_object_array_get_idx(json_object_object_get(client, "pids"), 0));
+
+	for (size_t i = 0; i < json_object_array_length(queues); i++)
+		print_queue(client, pid, json_object_array_get_idx(queues, i));
+	if (strcmp(member(client, "state"), "ok") != 0)
+		printf("%-7s %-15s %-12s the file is lost: %s\n", pid, member(client, "command"),
+		       member(client, "pci_address"), member(client, "state"));
+}
+
+static int queues_main(int argc, char **argv)
+{
+	struct state_options options = parse_state_options(argc, argv);
+	char address[PCI_ADDRESS_BYTES] = "";
+	struct json_object *clients;
+
+	/* An address is taken as it is: a GPU that is wedged or gone cannot be opened. */
+	if (options.device && !pci_address_parse(options.device, address)) {
+		char node[PATH_MAX];
+		struct aql_device *device = device_open(options.device, node);
+
+		device_address(device, address);
+		aql_device_close(device);
+	}
+	if (!path_exists("/proc/self/fdinfo"))
+		die(EXIT_FAILURE, "/proc is not mounted");
+
+	clients = find_clients(address);
+	if (options.json) {
+		print_json(clients, true);
+	} else {
+		printf(COLUMNS "\n", "PID", "COMMAND", "GPU", "QUEUE", "MODE", "STATE", "RESIDENT",
+		       "PRIO", "READ", "WRITE", "STALLED", "WAITS FOR");
+		for (size_t i = 0; i < json_object_array_length(clients); i++)
+			print_client(json_object_array_get_idx(clients, i));
+	}
+	json_object_put(clients);
+	return EXIT_SUCCESS;
+}
+
+const struct command queues_command = {
+	.name = "queues",
+	.summary = "List live queues and what they wait for",
+	.usage = STATE_USAGE,
+	.help = DEVICE_HELP JSON_HELP "\nOnly root sees the processes of other users.\n",
+	.run = queues_main,
+};

@@ -1,0 +1,121 @@
+// SPDX-License-Identifier: MIT
+/* Reads and writes attributes of sysfs and procfs. */
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/sysmacros.h>
+#include <unistd.h>
+
+#include "system.h"
+
+#define DRM_CHARACTER_MAJOR 226
+
+/* Declares @path and fills it from the variable arguments that follow @format. */
+#define FORMAT_PATH(path, format)                               \
+	char path[PATH_MAX];                                    \
+	va_list arguments;                                      \
+	va_start(arguments, format);                            \
+	(void)vsnprintf(path, sizeof(path), format, arguments); \
+	va_end(arguments)
+
+bool path_exists(const char *format, ...)
+{
+	FORMAT_PATH(path, format);
+
+	return !access(path, F_OK);
+}
+
+ssize_t read_bytes(void *bytes, size_t size, const char *format, ...)
+{
+	FORMAT_PATH(path, format);
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
+	ssize_t got;
+
+	if (fd < 0)
+		return -errno;
+	got = read(fd, bytes, size);
+	if (got < 0)
+		got = -errno;
+	close(fd);
+	return got;
+}
+
+char *read_word(char word[WORD_BYTES], const char *format, ...)
+{
+	FORMAT_PATH(path, format);
+
+	memset(word, 0, WORD_BYTES);
+	read_bytes(word, WORD_BYTES - 1, "%s", path);
+	word[strcspn(word, "\n")] = '\0';
+	return word;
+}
+
+char *read_link(char word[WORD_BYTES], const char *format, ...)
+{
+	FORMAT_PATH(path, format);
+	char target[PATH_MAX] = "";
+
+	*word = '\0';
+	if (readlink(path, target, sizeof(target) - 1) > 0)
+		(void)snprintf(word, WORD_BYTES, "%s", basename(target));
+	return word;
+}
+
+uint64_t read_number(const char *format, ...)
+{
+	FORMAT_PATH(path, format);
+	char word[WORD_BYTES];
+	uint64_t number;
+
+	return parse_unsigned(read_word(word, "%s", path), UINT64_MAX, &number) ? 0 : number;
+}
+
+int write_word(const char *word, const char *format, ...)
+{
+	FORMAT_PATH(path, format);
+	int fd = open(path, O_WRONLY | O_CLOEXEC), err;
+
+	if (fd < 0)
+		return -errno;
+	err = write(fd, word, strlen(word)) < 0 ? -errno : 0;
+	close(fd);
+	return err;
+}
+
+static int compare_paths(const void *left, const void *right)
+{
+	return strverscmp(*(char *const *)left, *(char *const *)right);
+}
+
+glob_t find_paths(const char *format, ...)
+{
+	FORMAT_PATH(pattern, format);
+	glob_t paths = {};
+
+	if (glob(pattern, GLOB_NOSORT, NULL, &paths) == GLOB_NOSPACE)
+		die(EXIT_FAILURE, "out of memory");
+	if (paths.gl_pathc)
+		qsort((void *)paths.gl_pathv, paths.gl_pathc, sizeof(char *), compare_paths);
+	return paths;
+}
+
+uint64_t process_of(const char *path)
+{
+	return strtoull(path + strlen("/proc/"), NULL, 10);
+}
+
+dev_t drm_node_at(const char *path)
+{
+	struct statx status;
+
+	/* Other processes' files may be on a network server that does not answer. */
+	if (statx(AT_FDCWD, path, AT_STATX_DONT_SYNC, STATX_TYPE, &status) ||
+	    !S_ISCHR(status.stx_mode) || status.stx_rdev_major != DRM_CHARACTER_MAJOR)
+		return 0;
+	return makedev(status.stx_rdev_major, status.stx_rdev_minor);
+}
