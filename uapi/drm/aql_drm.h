@@ -28,8 +28,8 @@ extern "C" {
  * - Id 0 is never valid. Ids are handed out cyclically, so a stale one stays
  *   invalid for a long time.
  * - A call that fails changes nothing, unless its description says otherwise.
- * - *Shared memory* is a range of one mapping of a system-memory or user-pointer
- *   buffer, bound with %DRM_AQL_MAP_WRITE and %DRM_AQL_MAP_UNCACHED. Whatever
+ * - *Shared memory* is a range of one mapping of a buffer that is not in
+ *   VRAM, bound with %DRM_AQL_MAP_WRITE and %DRM_AQL_MAP_UNCACHED. Whatever
  *   CPU, kernel and command processor use together must live there.
  */
 
@@ -41,7 +41,7 @@ extern "C" {
  * ``EFAULT``     A CPU pointer cannot be read, written or pinned.
  * ``ENXIO``      A GPU address is not bound in the way that the call needs.
  * ``ENOENT``     This file has no such handle or id.
- * ``EBADF``      The descriptor is not an open eventfd.
+ * ``EBADF``      The descriptor is not an open eventfd, or file of this driver.
  * ``EACCES``     The caller lacks the right: to write, or to a high priority.
  * ``EBUSY``      A live queue depends on what the call would change.
  * ``ENOMEM``     System memory or VRAM ran out.
@@ -292,6 +292,22 @@ struct drm_aql_gem_create {
 struct drm_aql_gem_userptr {
 	__u64 pointer;
 	__u64 size;
+	__u32 flags;
+	__u32 handle;
+};
+
+/**
+ * struct drm_aql_gem_import - Argument of %DRM_IOCTL_AQL_GEM_IMPORT.
+ * @fd: An open file of this driver, on any device. Holding it is the right to its memory.
+ * @source_handle: A %DRM_AQL_PLACEMENT_SYSTEM buffer that was created in that file.
+ * @flags: Zero.
+ * @handle: Out: a buffer of this file with the same pages. The CPU maps the original.
+ *
+ * This is how several GPUs share system memory without pinning it as a user pointer.
+ */
+struct drm_aql_gem_import {
+	__s32 fd;
+	__u32 source_handle;
 	__u32 flags;
 	__u32 handle;
 };
@@ -723,8 +739,8 @@ enum drm_aql_queue_wait {
  * @oldest_index: The packets in flight run from here to @read_index. It follows
  *	the latest packet whose completion signal reads zero, looking back at
  *	most 256 slots.
- * @stalled_ns: Time since the kernel last saw @read_index move. It looks on this
- *	call and when it schedules.
+ * @stalled_ns: Time since the kernel last saw @read_index move. It looks only
+ *	when it is asked, by this call or through fdinfo.
  * @waits_for: An &enum drm_aql_queue_wait.
  * @wait_signal_id: The id stored in the signal at @wait_address.
  * @wait_address: The ``amd_signal_t`` that the queue waits for, if any.
@@ -956,6 +972,7 @@ struct drm_aql_event_ring_create {
 #define DRM_AQL_SIGNAL_WAIT		0x10
 #define DRM_AQL_EVENT_RING_CREATE	0x11
 #define DRM_AQL_EVENT_RING_DESTROY	0x12
+#define DRM_AQL_GEM_IMPORT		0x13
 
 #define DRM_AQL_IOW(name, type)  DRM_IOW(DRM_COMMAND_BASE + DRM_AQL_##name, struct drm_aql_##type)
 #define DRM_AQL_IOWR(name, type) DRM_IOWR(DRM_COMMAND_BASE + DRM_AQL_##name, struct drm_aql_##type)
@@ -979,6 +996,7 @@ struct drm_aql_event_ring_create {
 #define DRM_IOCTL_AQL_SIGNAL_WAIT		DRM_AQL_IOWR(SIGNAL_WAIT, signal_wait)
 #define DRM_IOCTL_AQL_EVENT_RING_CREATE		DRM_AQL_IOWR(EVENT_RING_CREATE, event_ring_create)
 #define DRM_IOCTL_AQL_EVENT_RING_DESTROY	DRM_AQL_IOW(EVENT_RING_DESTROY, destroy)
+#define DRM_IOCTL_AQL_GEM_IMPORT		DRM_AQL_IOWR(GEM_IMPORT, gem_import)
 
 #if defined(__cplusplus)
 }

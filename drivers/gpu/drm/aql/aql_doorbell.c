@@ -1,0 +1,209 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+/**
+ * DOC: Doorbells
+ *
+ * A file's doorbell mapping has two pages. The *direct* page is the hardware's. The
+ * *trapping* page is a blank one in RAM: the kernel rings for the queues that use it,
+ * on the second page of the file's share of the BAR, which is never mapped.
+ *
+ * A store cannot be intercepted, only noticed. The fault handler inserts the page and
+ * then queues work. That looks at the write indices, lets the store land, unmaps the
+ * page and looks again. So each store either faults or comes before a look, and nothing
+ * polls. While a queue is swapped out, the direct page is watched in the same way, and
+ * stores to it still reach the queues that are loaded.
+ */
+
+#include <linux/delay.h>
+
+#include "aql_device.h"
+#include "aql_doorbell.h"
+#include "aql_drm.h"
+#include "aql_mmap.h"
+
+/*
+ * How long a page stays open. A store in that time is noticed only at its end, but on
+ * the direct page that delays only swapped-out queues, while faults slow all of them.
+ */
+#define AQL_TRAPPING_OPEN_US	50
+#define AQL_DIRECT_OPEN_US	4000
+
+struct aql_doorbell_page {
+	struct work_struct work;
+	struct aql_doorbell *doorbell;
+	bool trapping;
+};
+
+struct aql_doorbell {
+	struct drm_gem_object base;
+	struct drm_file *file;
+	u32 epoch;
+	/* Which DRM_AQL_DOORBELL_BYTES of the BAR are ours. */
+	int range;
+	struct page *blank;
+	struct aql_doorbell_page pages[2];
+	/* Queues that want to know of stores to the direct page. */
+	atomic_t listeners;
+	aql_doorbell_fn rung;
+	void *data;
+};
+
+static_assert(DRM_AQL_DOORBELL_BYTES == 2 * PAGE_SIZE);
+
+static void aql_doorbell_close_page(struct aql_doorbell *doorbell, bool trapping)
+{
+	unmap_mapping_range(doorbell->base.dev->anon_inode->i_mapping,
+			    aql_doorbell_mmap_offset(doorbell) + trapping * PAGE_SIZE, PAGE_SIZE, 1);
+}
+
+static void aql_doorbell_work(struct work_struct *work)
+{
+	struct aql_doorbell_page *page = container_of(work, typeof(*page), work);
+	unsigned long open_us = page->trapping ? AQL_TRAPPING_OPEN_US : AQL_DIRECT_OPEN_US;
+	struct aql_doorbell *doorbell = page->doorbell;
+
+	doorbell->rung(doorbell->data, page->trapping);
+	usleep_range(open_us, 2 * open_us);
+	aql_doorbell_close_page(doorbell, page->trapping);
+	doorbell->rung(doorbell->data, page->trapping);
+}
+
+static vm_fault_t aql_doorbell_fault(struct vm_fault *vmf)
+{
+	struct vm_area_struct *vma = vmf->vma;
+	struct aql_doorbell *doorbell = container_of(vma->vm_private_data, typeof(*doorbell), base);
+	struct aql_device *adev = to_aql_device(doorbell->base.dev);
+	bool trapping = aql_mmap_page(vmf);
+	struct aql_access access;
+	vm_fault_t ret;
+
+	if (!trapping && aql_device_enter(adev, doorbell->epoch, &access)) {
+		phys_addr_t bus = adev->info.doorbell_bus +
+				  aql_doorbell_bar_offset(doorbell, 0, false);
+
+		ret = vmf_insert_pfn_prot(vma, vmf->address, PHYS_PFN(bus),
+					  pgprot_noncached(vma->vm_page_prot));
+		aql_device_exit(adev, &access);
+	} else {
+		ret = vmf_insert_pfn(vma, vmf->address, page_to_pfn(doorbell->blank));
+	}
+
+	/* Either we see the new listener, or aql_doorbell_listen() sees our page. */
+	smp_mb();
+	if (trapping || atomic_read(&doorbell->listeners))
+		queue_work(adev->wq, &doorbell->pages[trapping].work);
+	return ret;
+}
+
+static const struct vm_operations_struct aql_doorbell_vm_ops = {
+	.fault = aql_doorbell_fault,
+	.open = drm_gem_vm_open,
+	.close = drm_gem_vm_close,
+};
+
+static void aql_doorbell_free(struct drm_gem_object *obj)
+{
+	struct aql_doorbell *doorbell = container_of(obj, typeof(*doorbell), base);
+
+	if (doorbell->range > 0)
+		ida_free(&to_aql_device(obj->dev)->doorbell_ranges, doorbell->range);
+	if (doorbell->blank)
+		__free_page(doorbell->blank);
+	drm_gem_object_release(obj);
+	kfree(doorbell);
+}
+
+static const struct drm_gem_object_funcs aql_doorbell_funcs = {
+	.free = aql_doorbell_free,
+	.mmap = aql_mmap_prepare,
+	.vm_ops = &aql_doorbell_vm_ops,
+};
+
+/* The first range is the kernel's. */
+u32 aql_doorbell_max_files(const struct aql_device *adev)
+{
+	return adev->info.doorbell_bytes / DRM_AQL_DOORBELL_BYTES - 1;
+}
+
+static int aql_doorbell_claim(struct aql_doorbell *doorbell, struct drm_file *file)
+{
+	struct aql_device *adev = to_aql_device(doorbell->base.dev);
+
+	doorbell->range = ida_alloc_range(&adev->doorbell_ranges, 1, aql_doorbell_max_files(adev),
+					  GFP_KERNEL);
+	if (doorbell->range < 0)
+		return doorbell->range == -ENOSPC ? -EUSERS : doorbell->range;
+
+	doorbell->blank = alloc_page(GFP_KERNEL_ACCOUNT | __GFP_ZERO);
+	if (!doorbell->blank)
+		return -ENOMEM;
+
+	return drm_gem_create_mmap_offset(&doorbell->base) ?:
+	       drm_vma_node_allow(&doorbell->base.vma_node, file);
+}
+
+/* The object gets no handle, so @file can map it but never bind it. */
+struct aql_doorbell *aql_doorbell_create(struct aql_device *adev, struct drm_file *file, u32 epoch,
+					 aql_doorbell_fn rung, void *data)
+{
+	struct aql_doorbell *doorbell;
+	int i, err;
+
+	doorbell = kzalloc(sizeof(*doorbell), GFP_KERNEL_ACCOUNT);
+	if (!doorbell)
+		return ERR_PTR(-ENOMEM);
+
+	doorbell->base.funcs = &aql_doorbell_funcs;
+	drm_gem_private_object_init(&adev->drm, &doorbell->base, DRM_AQL_DOORBELL_BYTES);
+	doorbell->file = file;
+	doorbell->epoch = epoch;
+	doorbell->rung = rung;
+	doorbell->data = data;
+	for (i = 0; i < ARRAY_SIZE(doorbell->pages); i++) {
+		INIT_WORK(&doorbell->pages[i].work, aql_doorbell_work);
+		doorbell->pages[i].doorbell = doorbell;
+		doorbell->pages[i].trapping = i;
+	}
+
+	err = aql_doorbell_claim(doorbell, file);
+	if (err) {
+		drm_gem_object_put(&doorbell->base);
+		return ERR_PTR(err);
+	}
+	return doorbell;
+}
+
+/* A mapping keeps its file open, so none is left to fault. */
+void aql_doorbell_destroy(struct aql_doorbell *doorbell)
+{
+	cancel_work_sync(&doorbell->pages[0].work);
+	cancel_work_sync(&doorbell->pages[1].work);
+	drm_vma_node_revoke(&doorbell->base.vma_node, doorbell->file);
+	drm_gem_object_put(&doorbell->base);
+}
+
+u64 aql_doorbell_mmap_offset(struct aql_doorbell *doorbell)
+{
+	return drm_vma_node_offset_addr(&doorbell->base.vma_node);
+}
+
+u32 aql_doorbell_user_offset(u32 slot, bool trapping)
+{
+	return trapping * PAGE_SIZE + slot * sizeof(u64);
+}
+
+u32 aql_doorbell_bar_offset(const struct aql_doorbell *doorbell, u32 slot, bool trapping)
+{
+	return doorbell->range * DRM_AQL_DOORBELL_BYTES + aql_doorbell_user_offset(slot, trapping);
+}
+
+/*
+ * Starts or stops reporting stores to the direct page. After starting, the caller looks
+ * at its write index once, for the stores that came before.
+ */
+void aql_doorbell_listen(struct aql_doorbell *doorbell, bool listen)
+{
+	/* Fully ordered; pairs with the barrier in aql_doorbell_fault(). */
+	if (atomic_add_return(listen ? 1 : -1, &doorbell->listeners) == 1 && listen)
+		aql_doorbell_close_page(doorbell, false);
+}

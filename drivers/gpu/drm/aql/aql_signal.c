@@ -1,0 +1,405 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+/**
+ * DOC: Signals
+ *
+ * The value of a signal is in the client's memory, where the command processor
+ * decrements it. If the ``amd_signal_t`` names a mailbox, the command processor then
+ * stores the id there and interrupts with it. The handler finds the file by PASID and
+ * the signal by id, and tests that signal's watches. The mailbox matters only when
+ * interrupts were lost: one that is not empty stands for an interrupt.
+ *
+ * No wake-up is lost, because each side writes first and reads after a full barrier.
+ * The GPU changes the value and then interrupts; the CPU changes it and then reads
+ * ``waiters``; a watch is attached and counted in ``waiters``, and then reads the value.
+ */
+
+#include <aql/hsa.h>
+
+#include "aql_signal.h"
+#include "aql_trace.h"
+#include "aql_vm.h"
+
+/* The interrupt carries 24 bits of the id. */
+#define AQL_SIGNAL_IDS	XA_LIMIT(1, BIT(24) - 1)
+
+struct aql_signal {
+	struct list_head watches;
+	u64 wakes;
+	u32 watch_count;
+	/* Either may be null. The client can write to both at any time. */
+	struct aql_amd_signal *shared;
+	u64 *mailbox;
+	/* Keep those two in place; null for a mailbox inside @shared. */
+	struct aql_bo *shared_bo, *mailbox_bo;
+};
+
+void aql_signals_init(struct aql_signals *signals, struct aql_vm *vm)
+{
+	signals->vm = vm;
+	xa_init_flags(&signals->ids, XA_FLAGS_ALLOC1 | XA_FLAGS_LOCK_IRQ | XA_FLAGS_ACCOUNT);
+	INIT_LIST_HEAD(&signals->spent);
+	xa_init_flags(&signals->sources, XA_FLAGS_ACCOUNT);
+	mutex_init(&signals->eventfd_lock);
+	xa_init_flags(&signals->watches, XA_FLAGS_ALLOC1 | XA_FLAGS_ACCOUNT);
+	xa_init_flags(&signals->rings, XA_FLAGS_ALLOC1 | XA_FLAGS_ACCOUNT);
+}
+
+static void aql_signal_count_watch(struct aql_signal *signal, int change)
+{
+	signal->watch_count += change;
+	if (signal->shared)
+		WRITE_ONCE(signal->shared->waiters, signal->watch_count);
+}
+
+/* Under the signal lock. Does nothing to a watch that has ended. */
+void aql_watch_detach(struct aql_watch *watch)
+{
+	if (!watch->signal)
+		return;
+
+	list_del_init(&watch->link);
+	list_del_init(&watch->source_link);
+	aql_signal_count_watch(watch->signal, -1);
+	watch->signal = NULL;
+}
+
+static bool aql_condition_met(u32 condition, s64 operand, s64 value, u64 wakes)
+{
+	switch (condition) {
+	case DRM_AQL_CONDITION_EQ:
+		return value == operand;
+	case DRM_AQL_CONDITION_NE:
+		return value != operand;
+	case DRM_AQL_CONDITION_LT:
+		return value < operand;
+	case DRM_AQL_CONDITION_GTE:
+		return value >= operand;
+	default:
+		return wakes != operand;
+	}
+}
+
+static int aql_watch_evaluate(struct aql_signals *signals, struct aql_watch *watch,
+			      const struct aql_signal *signal)
+{
+	/* Acquire: whoever is woken sees what was released with the value. */
+	s64 value = signal->shared ? smp_load_acquire(&signal->shared->value) : 0;
+	int err = aql_vm_error(signals->vm);
+
+	watch->wakes = signal->wakes;
+	/* A kernel that has faulted may well complete, but its results are wrong. */
+	if (err)
+		return err;
+	if (aql_condition_met(watch->condition, watch->value, value, signal->wakes))
+		return 0;
+	return watch->source && watch->source->failed ? -EPIPE : AQL_WATCH_PENDING;
+}
+
+static void aql_watch_fire(struct aql_signals *signals, struct aql_watch *watch, int result)
+{
+	if (!watch->persistent || result == -EIDRM || (watch->source && watch->source->gone))
+		aql_watch_detach(watch);
+	else if (watch->condition == DRM_AQL_CONDITION_CHANGED)
+		watch->value = watch->wakes;
+
+	trace_aql_wake(aql_vm_pasid(signals->vm), watch->signal_id, result);
+	watch->fire(watch, result);
+}
+
+/* A persistent watch has reported a met condition already, unless its signal was @woken. */
+static void aql_watch_test(struct aql_signals *signals, struct aql_watch *watch, bool woken)
+{
+	int result = aql_watch_evaluate(signals, watch, watch->signal);
+
+	lockdep_assert_held(aql_signals_lock(signals));
+
+	if (result == AQL_WATCH_PENDING)
+		return;
+	if (result || woken || !watch->persistent || (watch->source && watch->source->gone))
+		aql_watch_fire(signals, watch, result);
+}
+
+/* Under the signal lock: looks at the value once more, in case no wake came with it. */
+void aql_watch_retest(struct aql_signals *signals, struct aql_watch *watch)
+{
+	if (watch->signal)
+		aql_watch_test(signals, watch, false);
+}
+
+static struct aql_source *aql_source_find(struct aql_signals *signals, u32 id)
+{
+	/* Never linked to: a watch that depends on it ends at its first test. */
+	static struct aql_source destroyed = { .failed = true, .gone = true };
+
+	if (!id)
+		return NULL;
+	if (id > signals->last_source)
+		return ERR_PTR(-ENOENT);
+	return xa_load(&signals->sources, id) ?: &destroyed;
+}
+
+/* Under the signal lock. The first five fields of @watch are set. It may fire at once. */
+int aql_watch_attach(struct aql_signals *signals, struct aql_watch *watch, u32 source_id)
+{
+	struct aql_signal *signal = xa_load(&signals->ids, watch->signal_id);
+	struct aql_source *source = aql_source_find(signals, source_id);
+
+	lockdep_assert_held(aql_signals_lock(signals));
+
+	if (watch->condition > DRM_AQL_CONDITION_CHANGED)
+		return -EINVAL;
+	if (!signal || IS_ERR(source))
+		return -ENOENT;
+	if (!signal->shared && watch->condition != DRM_AQL_CONDITION_CHANGED)
+		return -EINVAL;
+	if (signal->watch_count >= AQL_MAX_SIGNAL_WATCHES)
+		return -EMLINK;
+
+	watch->signal = signal;
+	watch->source = source;
+	list_add_tail(&watch->link, &signal->watches);
+	INIT_LIST_HEAD(&watch->source_link);
+	if (source && !source->gone)
+		list_add_tail(&watch->source_link, &source->watches);
+	aql_signal_count_watch(signal, 1);
+
+	/* Pairs with the fence between a CPU's store to the value and its load of waiters. */
+	smp_mb();
+	aql_watch_test(signals, watch, true);
+	return 0;
+}
+
+static void aql_signal_test(struct aql_signals *signals, struct aql_signal *signal, bool woken)
+{
+	struct aql_watch *watch, *next;
+
+	signal->wakes += woken;
+	list_for_each_entry_safe(watch, next, &signal->watches, link)
+		aql_watch_test(signals, watch, woken);
+}
+
+/* Fully ordered, so a completion whose mail is taken here has its value seen next. */
+static bool aql_signal_take_mail(struct aql_signal *signal)
+{
+	return signal->mailbox && READ_ONCE(*signal->mailbox) && xchg(signal->mailbox, 0);
+}
+
+/* The GPU has named @id. Returns false unless that signal exists and had mail. */
+bool aql_signal_interrupt(struct aql_signals *signals, u32 id)
+{
+	struct aql_signal *signal;
+	bool mail;
+
+	guard(spinlock_irqsave)(aql_signals_lock(signals));
+
+	signal = xa_load(&signals->ids, id);
+	if (!signal) {
+		signals->strays++;
+		return false;
+	}
+
+	mail = aql_signal_take_mail(signal);
+	aql_signal_test(signals, signal, true);
+	return mail;
+}
+
+int aql_signal_notify(struct aql_signals *signals, u32 id)
+{
+	struct aql_signal *signal;
+
+	guard(spinlock_irqsave)(aql_signals_lock(signals));
+
+	signal = xa_load(&signals->ids, id);
+	if (!signal)
+		return -ENOENT;
+
+	aql_signal_test(signals, signal, true);
+	return 0;
+}
+
+bool aql_signal_exists(struct aql_signals *signals, u32 id)
+{
+	return xa_load(&signals->ids, id);
+}
+
+/* Tests everything: interrupts were lost, or the file is. */
+void aql_signals_rescan(struct aql_signals *signals)
+{
+	struct aql_signal *signal;
+	unsigned long id;
+
+	xa_lock_irq(&signals->ids);
+	xa_for_each(&signals->ids, id, signal) {
+		aql_signal_test(signals, signal, aql_signal_take_mail(signal));
+		xa_unlock_irq(&signals->ids);
+		cond_resched();
+		xa_lock_irq(&signals->ids);
+	}
+	xa_unlock_irq(&signals->ids);
+}
+
+static void aql_signal_free(struct aql_signal *signal)
+{
+	aql_bo_put(signal->shared_bo);
+	aql_bo_put(signal->mailbox_bo);
+	kfree(signal);
+}
+
+static int aql_signal_find_memory(struct aql_vm *vm, struct aql_signal *signal,
+				  const struct drm_aql_signal_create *args)
+{
+	struct aql_span span;
+	int err;
+
+	if (args->address) {
+		err = aql_vm_share(vm, args->address, sizeof(*signal->shared), &span);
+		if (err)
+			return err;
+		signal->shared_bo = span.bo;
+		signal->shared = aql_span_address(&span, 0);
+		signal->mailbox = &signal->shared->mailbox;
+	}
+
+	if (args->mailbox_address) {
+		err = aql_vm_share(vm, args->mailbox_address, sizeof(*signal->mailbox), &span);
+		if (err)
+			return err;
+		signal->mailbox_bo = span.bo;
+		signal->mailbox = aql_span_address(&span, 0);
+	}
+	return 0;
+}
+
+static int aql_signal_publish(struct aql_signals *signals, struct aql_signal *signal,
+			      struct drm_aql_signal_create *args)
+{
+	u64 mailbox = args->mailbox_address ?: args->address + offsetof(struct aql_amd_signal, mailbox);
+	struct aql_amd_signal *shared = signal->shared;
+	int err;
+
+	guard(spinlock_irq)(aql_signals_lock(signals));
+
+	if (signals->count >= AQL_MAX_SIGNALS)
+		return -ENOSPC;
+
+	/* Counted first, as the allocation may drop the lock. */
+	signals->count++;
+	err = __xa_alloc_cyclic(&signals->ids, &args->signal_id, signal, AQL_SIGNAL_IDS,
+				&signals->next_id, GFP_KERNEL);
+	if (err < 0) {
+		signals->count--;
+		return err;
+	}
+
+	if (signal->mailbox)
+		WRITE_ONCE(*signal->mailbox, 0);
+	if (shared) {
+		shared->kind = AQL_SIGNAL_KIND_USER;
+		shared->event_mailbox_ptr = args->flags & DRM_AQL_SIGNAL_NO_INTERRUPT ? 0 : mailbox;
+		shared->event_id = args->signal_id;
+		shared->waiters = 0;
+	}
+	return 0;
+}
+
+int aql_signal_create(struct aql_signals *signals, struct drm_aql_signal_create *args)
+{
+	struct aql_signal *signal;
+	int err;
+
+	if (args->flags & ~DRM_AQL_SIGNAL_NO_INTERRUPT || !IS_ALIGNED(args->address, 64) ||
+	    !IS_ALIGNED(args->mailbox_address, 8))
+		return -EINVAL;
+
+	signal = kzalloc(sizeof(*signal), GFP_KERNEL_ACCOUNT);
+	if (!signal)
+		return -ENOMEM;
+	INIT_LIST_HEAD(&signal->watches);
+
+	err = aql_signal_find_memory(signals->vm, signal, args) ?:
+	      aql_signal_publish(signals, signal, args);
+	if (err)
+		aql_signal_free(signal);
+	return err;
+}
+
+int aql_signal_destroy(struct aql_signals *signals, u32 id)
+{
+	struct aql_watch *watch, *next;
+	struct aql_signal *signal;
+
+	scoped_guard(spinlock_irq, aql_signals_lock(signals)) {
+		signal = __xa_erase(&signals->ids, id);
+		if (!signal)
+			return -ENOENT;
+
+		signals->count--;
+		list_for_each_entry_safe(watch, next, &signal->watches, link)
+			aql_watch_fire(signals, watch, -EIDRM);
+	}
+
+	aql_signal_free(signal);
+	return 0;
+}
+
+/* No watch, queue or interrupt is left. */
+void aql_signals_fini(struct aql_signals *signals)
+{
+	struct aql_signal *signal;
+	unsigned long id;
+
+	xa_for_each(&signals->ids, id, signal) {
+		aql_signal_free(signal);
+		cond_resched();
+	}
+	xa_destroy(&signals->ids);
+	xa_destroy(&signals->sources);
+}
+
+int aql_source_add(struct aql_signals *signals, struct aql_source *source, u32 id)
+{
+	int err;
+
+	INIT_LIST_HEAD(&source->watches);
+	err = xa_insert(&signals->sources, id, source, GFP_KERNEL);
+	if (err)
+		return err;
+
+	guard(spinlock_irq)(aql_signals_lock(signals));
+	signals->last_source = max(signals->last_source, id);
+	return 0;
+}
+
+/* The caller serialises this and aql_source_remove() for one source. */
+void aql_source_set_failed(struct aql_signals *signals, struct aql_source *source, bool failed)
+{
+	struct aql_watch *watch;
+	LIST_HEAD(untested);
+
+	xa_lock_irq(&signals->ids);
+	source->failed = failed;
+	if (failed)
+		list_splice_init(&source->watches, &untested);
+
+	while ((watch = list_first_entry_or_null(&untested, struct aql_watch, source_link))) {
+		list_move_tail(&watch->source_link, &source->watches);
+		aql_watch_test(signals, watch, false);
+		xa_unlock_irq(&signals->ids);
+		cond_resched();
+		xa_lock_irq(&signals->ids);
+	}
+	xa_unlock_irq(&signals->ids);
+}
+
+/* Ends every watch that depends on @source. */
+void aql_source_remove(struct aql_signals *signals, struct aql_source *source, u32 id)
+{
+	xa_erase(&signals->sources, id);
+
+	scoped_guard(spinlock_irq, aql_signals_lock(signals)) {
+		source->failed = true;
+		source->gone = true;
+	}
+	aql_source_set_failed(signals, source, true);
+}
