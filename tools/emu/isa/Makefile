@@ -36,11 +36,11 @@ $(OBJ)/differential_test: $(OBJ)/tests/lane_cases.o $(OBJ)/tests/lane_inputs.o
 $(OBJ)/tests/lane_cases.o: override CFLAGS += $(SAME_ARITHMETIC)
 $(OBJ)/tests/bench_kernel.o: override CFLAGS += $(SAME_ARITHMETIC) -O2 -fno-tree-vectorize
 
-$(OBJ)/lane-%.hsaco: tests/lane_cases.c tests/lane_cases.h tests/gpu.h
+$(OBJ)/lane-%.hsaco: tests/lane_cases.c tests/lane_cases.h tests/grid.h
 	@mkdir -p $(@D)
 	$(GPU_CC) $(variant_flags) -o $@ $<
 
-$(OBJ)/group-%.hsaco: tests/group_kernels.cl tests/gpu.h
+$(OBJ)/group-%.hsaco: tests/group_kernels.cl tests/grid.h
 	@mkdir -p $(@D)
 	$(GPU_CC) $(variant_flags) -cl-std=CL2.0 -o $@ $<
 
@@ -48,7 +48,7 @@ $(OBJ)/instructions-%.hsaco: tests/instructions.S $(wildcard tests/*.inc)
 	@mkdir -p $(@D)
 	$(GPU_CC) $(GPU_CFLAGS) $(call wave_flag,$*) -DWAVE=$(*:w%=%) -o $@ $<
 
-$(O)/lib/aql-isa-bench.hsaco: tests/bench_kernel.c tests/bench.h tests/gpu.h
+$(O)/lib/aql-isa-bench.hsaco: tests/bench_kernel.c tests/bench.h tests/grid.h
 	@mkdir -p $(@D)
 	$(GPU_CC) $(GPU_CFLAGS) -ffreestanding $(SAME_ARITHMETIC) -o $@ $<
 

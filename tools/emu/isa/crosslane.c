@@ -59,7 +59,9 @@ static UOP(dpp_permute)
 	row_indices(index, u->imm, 0);
 	valid = read_lanes(to, w->r + u->a, index, u->c & FETCH_INACTIVE ? ALL_LANES : exec);
 	merge_lanes(to, w->r + R_ZERO, ~in_range);
-	w->r[R_DPP_EXEC] = exec & u->imm2 >> 32 & (u->c & BOUND_CTRL ? ALL_LANES : valid & in_range);
+	if (!(u->c & BOUND_CTRL))
+		exec &= valid & in_range;
+	w->r[R_DPP_EXEC] = exec & u->imm2 >> 32;
 	return next(w, u);
 }
 

@@ -96,7 +96,8 @@ UOP(isa_narrow)
 		from = to;
 	}
 	for (int i = 0; i < LANES / 8; i++) {
-		__m128i halves = _mm256_cvtps_ph(((const __m256 *)from)[i], _MM_FROUND_CUR_DIRECTION);
+		__m256 singles = ((const __m256 *)from)[i];
+		__m128i halves = _mm256_cvtps_ph(singles, _MM_FROUND_CUR_DIRECTION);
 
 		((__m256i *)to)[i] = _mm256_cvtepu16_epi32(halves);
 	}

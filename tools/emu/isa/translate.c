@@ -161,7 +161,7 @@ bool isa_translate(struct builder *b, struct wave *w, struct variant variant)
 
 			if (b->instructions)
 				break;
-			rest = isa_translate_page(w, b->pc, page + ISA_PAGE_SIZE, ISA_EXECUTE, NULL);
+			rest = isa_translate_page(w, b->pc, b->pc + left, ISA_EXECUTE, NULL);
 			if (!rest)
 				return false;
 			memcpy((u8 *)word + left, rest, sizeof(word) - left);

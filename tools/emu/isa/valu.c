@@ -36,7 +36,8 @@ static uop_fn *flush_for(enum type type)
 /* Applies @run to all lanes of *@reg, which moves to a temporary unless it is one. */
 static struct uop *transform(struct builder *b, uop_fn *run, u16 *reg, enum type type)
 {
-	u16 to = *reg < R_VGPR ? *reg : temp(b, isa_type_dwords(type, false));
+	bool is_temp = *reg >= R_TEMP && *reg < R_VGPR;
+	u16 to = is_temp ? *reg : temp(b, isa_type_dwords(type, false));
 	struct uop *u = isa_emit_unary(b, run, to, *reg);
 
 	u->exec = R_ALL;
@@ -51,6 +52,8 @@ static u16 fetch(struct builder *b, const struct insn *in, const struct operand 
 
 	if (source->code >= SRC_VGPR)
 		return vgpr(b, source);
+	if (source->code == SRC_ZERO)
+		return R_ZERO;
 	u = isa_emit(b, wide ? isa_splat64 : isa_splat32);
 	u->d = temp(b, wide ? 2 : 1);
 	u->a = isa_scalar_source(in, source, &u->imm);

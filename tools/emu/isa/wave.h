@@ -54,8 +54,8 @@ enum {
 	R_DPP_EXEC = 135,		/* EXEC less the lanes that DPP disables */
 	R_MASK = 136,			/* pair: a wave64 mask, until both passes are done */
 	R_APERTURES = 138,		/* four pairs: LDS base and limit, scratch base and limit */
-	R_ZERO = 160,			/* a vector of zeros */
-	R_RESULT = R_ZERO + LANES,	/* two vectors: a result before EXEC is applied */
+	R_ZERO = 160,			/* two vectors of zeros */
+	R_RESULT = R_ZERO + 2 * LANES,	/* two vectors: a result before EXEC is applied */
 	R_TEMP = R_RESULT + 2 * LANES,
 	R_VGPR = R_TEMP + MAX_TEMPS * LANES,
 	R_HALF_STRIDE = MAX_VGPRS * LANES,

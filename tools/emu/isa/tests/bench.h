@@ -4,7 +4,7 @@
 
 #include <stdint.h>
 
-#include "gpu.h"
+#include "grid.h"
 
 #define BENCH_ROUNDS		256
 #define BENCH_GROUP_SIZE	256

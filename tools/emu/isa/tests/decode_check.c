@@ -212,18 +212,13 @@ static bool same_vector_modifiers(const char *text, const struct insn *in)
 	       !strstr(text, "clamp") == !in->clamp && same_dpp(text, &in->dpp);
 }
 
-static bool text_has_offset(const char *text, const struct insn *in)
-{
-	return !strstr(text, "swizzle(") && !strstr(in->op->name, "_inv");
-}
-
 static bool same_modifiers(const char *text, const struct insn *in)
 {
 	long two = number_after(text, "offset0:", 0) | number_after(text, "offset1:", 0) << 8;
 
 	if (in->op->encoding == ENC_VALU || in->op->encoding == ENC_VOP3P)
 		return same_vector_modifiers(text, in);
-	if (in->op->encoding < ENC_SMEM || !text_has_offset(text, in))
+	if (in->op->encoding < ENC_SMEM || strstr(text, "swizzle(") || strstr(in->op->name, "_inv"))
 		return true;
 	return number_after(text, "offset:", two) == in->imm && !strstr(text, "gds") == !in->gds &&
 	       !strstr(text, "offen") == !in->offen && !strstr(text, "idxen") == !in->idxen;
@@ -240,9 +235,11 @@ static const char *compare(struct text *text, const struct insn *in, bool dual)
 	if (strncmp(text->mnemonic, in->prefix, prefix) != 0 ||
 	    strcmp(text->mnemonic + prefix, in->op->name) != 0)
 		return "mnemonic";
-	if (strstr(in->op->name, "branch") || !strcmp(in->op->name, "call_b64"))
-		return text->count && (i16)strtol(text->operand[text->count - 1], NULL, 0) == in->imm ?
-			NULL : "target";
+	if (strstr(in->op->name, "branch") || !strcmp(in->op->name, "call_b64")) {
+		const char *target = text->count ? text->operand[text->count - 1] : "";
+
+		return (i16)strtol(target, NULL, 0) == in->imm ? NULL : "target";
+	}
 
 	/* LLVM spells out the fields of these immediates. */
 	if (in->op->encoding == ENC_SOPP || strstr(in->op->name, "etreg") ||
@@ -359,6 +356,7 @@ int main(int argc, char **argv)
 {
 	size_t capacity = 0;
 	char *line = NULL;
+	bool failed;
 
 	if (argc != 2 && argc != 3)
 		errx(2, "usage: llvm-objdump -d FILE | aql-isa-decode-check TITLE [LIST]");
@@ -373,6 +371,7 @@ int main(int argc, char **argv)
 	twalk(totals.unseen, report_unseen);
 	printf("# %lu instructions compared, %lu problems, %lu image instructions passed over\n",
 	       totals.instructions, totals.problems, totals.images);
-	printf("%s 1 %s\n1..1\n", totals.problems || !totals.instructions ? "not ok" : "ok", argv[1]);
-	return totals.problems || !totals.instructions;
+	failed = totals.problems || !totals.instructions;
+	printf("%s 1 %s\n1..1\n", failed ? "not ok" : "ok", argv[1]);
+	return failed;
 }

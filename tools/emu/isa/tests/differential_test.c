@@ -3,7 +3,7 @@
 #include <err.h>
 #include <string.h>
 
-#include "gpu.h"
+#include "grid.h"
 #include "harness.h"
 #include "lane_cases.h"
 
@@ -26,7 +26,8 @@ int main(int argc, char **argv)
 		for (const struct lane_case *test = lane_cases; test->name; test++) {
 			memset(out, 0, ITEMS * sizeof(*out));
 			tap_result(gpu_run(&module, test->name, grid, in, out) &&
-				   lane_check(test, in, out, ITEMS), "%s %s", test->name, variants[i]);
+				   lane_check(test, in, out, ITEMS),
+				   "%s %s", test->name, variants[i]);
 		}
 		gpu_unload(&module);
 	}

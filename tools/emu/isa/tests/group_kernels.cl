@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: MIT
 /* Kernels whose work-items cooperate. group_test.c computes what each must give. */
-#include "gpu.h"
+#include "grid.h"
 
 #define TILE 8
 #define SIDE 32
 
-#define FETCH(operation, pointer, value) __atomic_fetch_##operation(pointer, value, __ATOMIC_RELAXED)
+#define FETCH(op, pointer, value) __atomic_fetch_##op(pointer, value, __ATOMIC_RELAXED)
 
 static void sync_group(void)
 {
@@ -16,7 +16,8 @@ static void sync_group(void)
 
 kernel void ids(global const uint *in, global uint *out)
 {
-	uint x = LOCAL_ID, y = __builtin_amdgcn_workitem_id_y(), z = __builtin_amdgcn_workitem_id_z();
+	uint x = LOCAL_ID, y = __builtin_amdgcn_workitem_id_y();
+	uint z = __builtin_amdgcn_workitem_id_z();
 	uint lane = __builtin_amdgcn_mbcnt_hi(~0u, __builtin_amdgcn_mbcnt_lo(~0u, 0));
 
 	out[GROUP_ID * 105 + (z * 3 + y) * 5 + x] += 1 + lane;
@@ -26,7 +27,8 @@ kernel void matmul(global const uint *in, global uint *out)
 {
 	local uint a[TILE][TILE], b[TILE][TILE];
 	uint x = LOCAL_ID, y = __builtin_amdgcn_workitem_id_y(), sum = 0;
-	uint row = GROUP_ID / (SIDE / TILE) * TILE + y, column = GROUP_ID % (SIDE / TILE) * TILE + x;
+	uint row = GROUP_ID / (SIDE / TILE) * TILE + y;
+	uint column = GROUP_ID % (SIDE / TILE) * TILE + x;
 
 	for (uint base = 0; base < SIDE; base += TILE) {
 		a[y][x] = in[row * SIDE + base + x];
@@ -83,8 +85,8 @@ kernel void atomics(global const uint *in, global uint *out)
 		FETCH(sub, &out[2], sum);
 		FETCH(max, &out[3], largest);
 		FETCH(xor, &out[4], parity);
-		while (!__atomic_compare_exchange_n(&out[5], &seen, seen + 3, true, __ATOMIC_RELAXED,
-						    __ATOMIC_RELAXED))
+		while (!__atomic_compare_exchange_n(&out[5], &seen, seen + 3, true,
+						    __ATOMIC_RELAXED, __ATOMIC_RELAXED))
 			;
 	}
 	FETCH(min, (global int *)&out[6], (int)value);

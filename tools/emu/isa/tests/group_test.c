@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "gpu.h"
+#include "grid.h"
 #include "harness.h"
 
 #define GROUPS	64
@@ -118,7 +118,8 @@ int main(int argc, char **argv)
 
 		wave_size = strstr(variants[i], "w64") ? 64 : 32;
 		for (const struct test *test = tests; test < tests + ARRAY_SIZE(tests); test++)
-			tap_result(passes(&module, test, in, out), "%s %s", test->name, variants[i]);
+			tap_result(passes(&module, test, in, out), "%s %s", test->name,
+				   variants[i]);
 		gpu_unload(&module);
 	}
 	return tap_finish();

@@ -40,8 +40,9 @@ int main(int argc, char **argv)
 	if (argc != 2)
 		errx(2, "expected the directory of the code objects");
 	for (unsigned int wave_size = 32; wave_size <= 64; wave_size *= 2) {
-		struct gpu_module module = gpu_load("%s/instructions-w%u.hsaco", argv[1], wave_size);
+		struct gpu_module module;
 
+		module = gpu_load("%s/instructions-w%u.hsaco", argv[1], wave_size);
 		for (size_t i = 0; i < module.symbol_count; i++) {
 			const struct gpu_symbol *symbol = &module.symbols[i];
 			const char *name = symbol->name + strlen(PREFIX);

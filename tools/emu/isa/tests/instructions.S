@@ -18,7 +18,7 @@
 #endif
 
 /* The assembler's comparisons give -1 for true. */
-#define IF(condition, then, else)	((((condition) != 0) & (then)) | (((condition) == 0) & (else)))
+#define IF(test, then, else)	((((test) != 0) & (then)) | (((test) == 0) & (else)))
 
 #define F32_HALF	0x3f000000
 #define F32_ONE		0x3f800000

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Each case computes only what C and IEEE 754 define, so host and GPU must agree exactly. */
-#include "gpu.h"
+#include "grid.h"
 #include "lane_cases.h"
 
 #define CASE(name)	static void run_##name(const struct lane_input *in, uint64_t *out)

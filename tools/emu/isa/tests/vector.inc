@@ -171,7 +171,8 @@ case packed
 	try 0x00004000, 0x40003c00, 0, 0, v_pk_mul_f16 v1, v2, 2.0
 	try 0xfffe0001, 0xfff80004, 0, 0, v_pk_ashrrev_i16 v1, 2, v2 op_sel_hi:[0,1]
 	try 0x48004000, 0x40003c00, 0x44004000, 0, v_pk_fma_f16 v1, v2, v3, v4
-	try F32_ONE, 0xc0000000, 1.0, 1.0, v_fma_mix_f32 v1, |v2|, v3, -v4 op_sel:[1,0,0] op_sel_hi:[1,0,0]
+	try F32_ONE, 0xc0000000, 1.0, 1.0, \
+		v_fma_mix_f32 v1, |v2|, v3, -v4 op_sel:[1,0,0] op_sel_hi:[1,0,0]
 	try 0x4200dddd, 2.0, 0x3c00, 1.0, v_fma_mixhi_f16 v1, v2, v3, v4 op_sel_hi:[0,1,0]
 	try 0x41300000, 0x40003c00, 0x44004000, 1.0, v_dot2_f32_f16 v1, v2, v3, v4
 	try 0x20d, 0x010203ff, 0x01010202, 6, v_dot4_u32_u8 v1, v2, v3, v4

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* What the test kernels need to know about their place in the grid. */
-#ifndef GPU_H
-#define GPU_H
+#ifndef GRID_H
+#define GRID_H
 
 #define GROUP_SIZE	96	/* a whole wave64 and a partial one */
 #define LOCAL_ID	__builtin_amdgcn_workitem_id_x()

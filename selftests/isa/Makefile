@@ -1,0 +1,21 @@
+# SPDX-License-Identifier: GPL-2.0-only
+TEST_GEN_PROGS := arithmetic_test
+
+include ../lib/fixtures.mk
+
+# The cases are those of the shader core's own differential test.
+CASES := $(TOP)/tools/emu/isa/tests
+SAME_ARITHMETIC := -ffp-contract=off -fno-math-errno
+
+vpath lane_%.c $(CASES)
+override CFLAGS += $(SAME_ARITHMETIC)
+LDLIBS += -L$(O)/lib -laql -Wl,-rpath,$(O)/lib -lm
+
+all: $(OUTPUT)/wave32.hsaco $(OUTPUT)/wave64.hsaco
+
+$(OUTPUT)/arithmetic_test: $(OBJ)/lane_cases.o $(OBJ)/lane_inputs.o
+
+$(OUTPUT)/wave%.hsaco: lane_cases.c $(CASES)/lane_cases.h $(CASES)/grid.h
+	@mkdir -p $(@D)
+	$(GPU_CC) $(GPU_CFLAGS) -ffreestanding $(SAME_ARITHMETIC) \
+		$(if $(filter 64,$*),-mwavefrontsize64) -o $@ $<

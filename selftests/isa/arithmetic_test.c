@@ -1,0 +1,74 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Runs C functions on the GPU through the driver, and compares every bit of
+ * their results with the CPU's. Between them they need wave64, scratch, a call
+ * stack, flat addresses and the floating-point modes to be set up rightly.
+ */
+#include <kselftest_harness.h>
+#include <libaql.h>
+#include <libgen.h>
+#include <limits.h>
+
+#include "../../tools/emu/isa/tests/grid.h"
+#include "../../tools/emu/isa/tests/lane_cases.h"
+
+#define ITEMS		(4 * GROUP_SIZE + 7)
+#define TIMEOUT_SECONDS	120
+
+FIXTURE(arithmetic) {
+	struct aql_device *device;
+};
+
+FIXTURE_VARIANT(arithmetic) {
+	unsigned int wave_size;
+};
+
+FIXTURE_VARIANT_ADD(arithmetic, wave32) { 32 };
+FIXTURE_VARIANT_ADD(arithmetic, wave64) { 64 };
+
+FIXTURE_SETUP(arithmetic)
+{
+	if (aql_device_count() <= 0)
+		SKIP(return, "no aql device");
+	ASSERT_EQ(0, aql_device_open(0, &self->device)) TH_LOG("%s", aql_error());
+}
+
+FIXTURE_TEARDOWN(arithmetic)
+{
+	aql_device_close(self->device);
+}
+
+#define ASSERT_AQL(call)	ASSERT_EQ(0, call) TH_LOG("%s", aql_error())
+
+TEST_F_TIMEOUT(arithmetic, matches_the_cpu, TIMEOUT_SECONDS)
+{
+	char program[PATH_MAX], path[PATH_MAX];
+	struct aql_module *module;
+	struct aql_queue *queue;
+	struct lane_output *out;
+	struct lane_input *in;
+	struct aql_launch launch = {
+		.grid = AQL_DIM3(ITEMS),
+		.group = AQL_DIM3(GROUP_SIZE),
+		.args = (void *[]){ &in, &out },
+	};
+
+	ASSERT_NE(NULL, realpath("/proc/self/exe", program));
+	snprintf(path, sizeof(path), "%s/wave%u.hsaco", dirname(program), variant->wave_size);
+	ASSERT_AQL(aql_module_open(self->device, path, &module));
+	ASSERT_AQL(aql_alloc(self->device, ITEMS * sizeof(*in), 0, &in));
+	ASSERT_AQL(aql_alloc(self->device, ITEMS * sizeof(*out), 0, &out));
+	ASSERT_AQL(aql_queue_create(self->device, NULL, &queue));
+	lane_fill(in, ITEMS, variant->wave_size);
+
+	for (const struct lane_case *test = lane_cases; test->name; test++) {
+		memset(out, 0, ITEMS * sizeof(*out));
+		ASSERT_AQL(aql_module_kernel(module, test->name, &launch.kernel));
+		ASSERT_EQ(variant->wave_size, aql_kernel_info(launch.kernel)->wave_size);
+		ASSERT_AQL(aql_launch(queue, &launch));
+		ASSERT_AQL(aql_queue_finish(queue, AQL_FOREVER));
+		EXPECT_TRUE(lane_check(test, in, out, ITEMS));
+	}
+}
+
+TEST_HARNESS_MAIN
