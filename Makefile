@@ -11,7 +11,7 @@ MAKEFLAGS += --no-print-directory
 .DELETE_ON_ERROR:
 
 components = $(patsubst %/Makefile,%,$(wildcard $(1:=/Makefile)))
-TOOLS := $(call components,$(addprefix tools/,emu libaql aqlctl kfd examples bench))
+TOOLS := $(call components,$(addprefix tools/,emu emu/isa libaql aqlctl kfd examples bench))
 SELFTESTS := $(call components,selftests/*)
 
 all: module tools
@@ -21,9 +21,11 @@ selftests: $(SELFTESTS)
 $(TOOLS) $(SELFTESTS):
 	$(MAKE) -C $@ O=$(O)
 
-$(filter-out tools/emu tools/libaql,$(TOOLS) $(SELFTESTS)): $(filter tools/libaql,$(TOOLS))
-$(filter-out selftests/lib,$(SELFTESTS)): $(filter selftests/lib,$(SELFTESTS))
-selftests/isa: $(filter tools/emu,$(TOOLS))
+# What several directories need is built first, so that no two build it at once.
+$(filter-out tools/emu% tools/libaql,$(TOOLS) $(SELFTESTS)): tools/libaql
+$(filter-out selftests/lib selftests/shaders,$(SELFTESTS)): selftests/lib
+selftests/lib: selftests/shaders
+tools/emu/isa: tools/emu
 
 # Before 6.13, kbuild writes beside the source, so it is given a tree of links.
 MODULE_SOURCES := $(shell find Kbuild drivers include uapi)
