@@ -25,7 +25,7 @@ check()
 			else if (number(known[name]) != offset || known[name "_BASE_IDX"] != segment)
 				print "# " name " is at " known[name "_BASE_IDX"] ":" known[name]
 		}
-		$1 == "#define" { known[substr($2, 4)] = $3 }
+		$1 == "#define" && $2 ~ /^reg/ { known[substr($2, 4)] = $3 }
 		$0 ~ "^REGS?\\(" block "[0-9]," {
 			split($0, field, /[(),] ?/)
 			segment = substr(field[2], length(block) + 1)
