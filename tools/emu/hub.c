@@ -67,7 +67,7 @@ static struct hub {
 	struct context {
 		uint64_t generation;	/* of its valid TLB entries */
 		uint64_t orders;	/* among them, one bit each */
-		bool root_changed;	/* since its last invalidation */
+		bool outdated;		/* they come from another page table base */
 	} contexts[VMIDS];
 	struct translation tlb[TLB_ENTRIES];
 } hubs[2];
@@ -173,8 +173,8 @@ static struct translation *tlb_slot(struct hub *hub, unsigned int vmid, uint64_t
 	return &hub->tlb[((page >> order) + 509ull * vmid + 61ull * order) % TLB_ENTRIES];
 }
 
-/* What the TLB holds stays there until it is invalidated, and so does a miss. */
-static const struct translation *look_up(struct hub *hub, const struct agent *agent, uint64_t page)
+/* What the TLB holds stays there until it is invalidated. */
+static struct translation look_up(struct hub *hub, const struct agent *agent, uint64_t page)
 {
 	struct context *context = &hub->contexts[agent->vmid];
 	struct translation *slot, found;
@@ -185,13 +185,14 @@ static const struct translation *look_up(struct hub *hub, const struct agent *ag
 		slot = tlb_slot(hub, agent->vmid, page, order);
 		if (slot->generation == context->generation && slot->vmid == agent->vmid &&
 		    slot->order == order && slot->first_page >> order == page >> order)
-			return slot;
+			return *slot;
 	}
 	found = walk(hub, agent, page);
-	context->orders |= BIT(found.order);
-	slot = tlb_slot(hub, agent->vmid, page, found.order);
-	*slot = found;
-	return slot;
+	if ((found.flags & PTE_VALID) || opt.tlb_keeps_misses) {
+		context->orders |= BIT(found.order);
+		*tlb_slot(hub, agent->vmid, page, found.order) = found;
+	}
+	return found;
 }
 
 static enum fault_kind check_permission(unsigned int flags, unsigned int access)
@@ -286,12 +287,12 @@ bool hub_translate(const struct agent *agent, uint64_t va, unsigned int access,
 		return reach_vram(agent, va - FB_LOCATION, target);
 
 	if (in_context(hub, agent, va >> PAGE_SHIFT)) {
-		const struct translation *found = look_up(hub, agent, va >> PAGE_SHIFT);
+		struct translation found = look_up(hub, agent, va >> PAGE_SHIFT);
 
-		kind = check_permission(found->flags, access);
+		kind = check_permission(found.flags, access);
 		if (kind == FAULT_NONE)
-			return reach(agent, found->physical + va - found->first_page * PAGE_BYTES,
-				     found->flags & PTE_SYSTEM, access & ACCESS_WRITE, target);
+			return reach(agent, found.physical + va - found.first_page * PAGE_BYTES,
+				     found.flags & PTE_SYSTEM, access & ACCESS_WRITE, target);
 	}
 	fault(hub, agent, va, access, kind, target);
 	return false;
@@ -310,8 +311,8 @@ const char *hub_unready(unsigned int vmid)
 		return "its context is off";
 	if (control & CONTEXT_RETRY)
 		return "its context retries faults, which the model cannot do";
-	if (hub->contexts[vmid].root_changed && !injected.tlb_no_ack)
-		return "its TLB has not been flushed since its page table base changed";
+	if (hub->contexts[vmid].outdated && !injected.tlb_no_ack)
+		return "its TLB has entries from the previous page table base";
 	return NULL;
 }
 
@@ -358,7 +359,10 @@ static void write_root(enum reg reg, uint32_t value)
 	struct hub *hub = hub_of(reg);
 	unsigned int vmid = (reg - hub->distance - R_GCVM_CONTEXT_PAGE_TABLE_BASE_ADDR_LO32) % VMIDS;
 
-	hub->contexts[vmid].root_changed |= regs[reg] != value;
+	if (opt.base_flushes_tlb)
+		hub_invalidate(hub - hubs, BIT(vmid));
+	else if (regs[reg] != value && hub->contexts[vmid].orders)
+		hub->contexts[vmid].outdated = true;
 	regs[reg] = value;
 }
 

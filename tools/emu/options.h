@@ -38,6 +38,8 @@ enum error_channel { CHANNEL_BOTH, CHANNEL_SIGNAL, CHANNEL_INTERRUPT };
 	X(irq_pasid, 1, 0, 1) \
 	X(shared_int_cntl, 1, 0, 1) \
 	X(ih_rearm, 1, 0, 1) \
+	X(tlb_keeps_misses, 0, 0, 1) \
+	X(base_flushes_tlb, 0, 0, 1) \
 	X(fault_stops, 0, 0, 1)
 
 struct options {
