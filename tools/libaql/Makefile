@@ -1,10 +1,6 @@
 # SPDX-License-Identifier: MIT
 include ../common.mk
 
-PREFIX ?= /usr/local
-LIBDIR ?= $(PREFIX)/lib
-
-VERSION := 1.0.0
 SONAME := libaql.so.1
 NEEDS := libdrm libelf msgpack-c libzstd zlib
 
@@ -42,4 +38,26 @@ install: all
 	sed -e 's|@PREFIX@|$(PREFIX)|; s|@LIBDIR@|$(LIBDIR)|; s|@VERSION@|$(VERSION)|' \
 		-e 's|@NEEDS@|$(NEEDS)|' libaql.pc.in >$(DESTDIR)$(LIBDIR)/pkgconfig/libaql.pc
 
-.PHONY: all install
+# The tests hold a second build of the library, under the sanitizers.
+OBJECTS_DIR := $(OBJ)/tests
+include tests/objects.mk
+
+SANITIZE := -O1 -fsanitize=address,undefined -fno-sanitize-recover=all
+
+$(OBJ)/tests/%.o: CPPFLAGS += $(SANITIZE)
+$(OBJ)/sanitized/%.o: %.c
+	@mkdir -p $(@D)
+	$(CC) $(CPPFLAGS) $(CFLAGS) $(SANITIZE) -c -o $@ $<
+
+$(OBJ)/tests/run: $(SOURCES:%.c=$(OBJ)/sanitized/%.o) $(patsubst %.c,$(OBJ)/%.o,$(wildcard tests/*.c))
+	$(CC) $(CFLAGS) $(SANITIZE) $(LDFLAGS) -o $@ $^ $(LDLIBS)
+
+# A damaged length makes msgpack-c ask for gigabytes, which it must then do without.
+check: all $(OBJ)/tests/run $(TEST_OBJECTS)
+	@cd $(OBJECTS_DIR) && ASAN_OPTIONS=allocator_may_return_null=1:max_allocation_size_mb=64 \
+		./run 2>log || { cat log >&2; false; }
+	@rm -rf $(OBJ)/prefix
+	@$(MAKE) -s install DESTDIR= PREFIX=$(OBJ)/prefix LIBDIR=$(OBJ)/prefix/lib
+	@GPU_CC=$(GPU_CC) tests/install_test.sh $(TOP) $(OBJ)/prefix
+
+.PHONY: all install check

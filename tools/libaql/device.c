@@ -219,7 +219,8 @@ void aql_device_close(struct aql_device *device)
 	libaql_queues_release(device, shared);
 	libaql_signals_release(device, shared);
 	libaql_event_rings_release(device, shared);
-	libaql_modules_release(device);
+	if (device->release_modules)
+		device->release_modules(device);
 	libaql_buffers_release(device, shared);
 	if (device->doorbells)
 		munmap(device->doorbells, DRM_AQL_DOORBELL_BYTES);

@@ -2,6 +2,7 @@
 /* The text of each thread's latest failure. */
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include <libaql.h>
@@ -20,13 +21,18 @@ const char *aql_error(void)
 
 void libaql_set_error(const char *format, ...)
 {
-	char text[4 * ERROR_BYTES];
 	va_list args;
 	size_t length;
+	char *text;
+	int result;
 
 	va_start(args, format);
-	vsnprintf(text, sizeof(text), format, args);
+	result = vasprintf(&text, format, args);
 	va_end(args);
+	if (result < 0) {
+		snprintf(last_error, sizeof(last_error), "out of memory");
+		return;
+	}
 
 	/* The cause comes last, so a long path or name is cut from the middle. */
 	length = strlen(text);
@@ -43,4 +49,5 @@ void libaql_set_error(const char *format, ...)
 		if ((unsigned char)text[i] < ' ' || text[i] == 0x7f)
 			text[i] = '?';
 	memcpy(last_error, text, length + 1);
+	free(text);
 }

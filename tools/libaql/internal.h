@@ -36,6 +36,8 @@ struct aql_device {
 	struct aql_queue *default_queue;
 	LIST_HEAD(, aql_queue) queues;
 	LIST_HEAD(, aql_module) modules;
+	/* Set by a load, so that a static link without one needs none of the loader's libraries. */
+	void (*release_modules)(struct aql_device *device);
 	LIST_HEAD(, aql_event_ring) event_rings;
 	SLIST_HEAD(, signal_slab) signal_slabs;
 	SLIST_HEAD(, aql_signal) free_signals;
@@ -106,7 +108,6 @@ int libaql_fail_ioctl(const struct aql_device *device, uint32_t queue_id, int er
 void libaql_queues_release(struct aql_device *device, bool shared);
 void libaql_event_rings_release(struct aql_device *device, bool shared);
 void libaql_signals_release(struct aql_device *device, bool shared);
-void libaql_modules_release(struct aql_device *device);
 void libaql_buffers_release(struct aql_device *device, bool shared);
 
 #endif /* LIBAQL_INTERNAL_H */

@@ -49,6 +49,17 @@ static int bind_image(struct aql_device *device, const struct aql_code *code,
 	return libaql_buffer_bind(device, buffer, ops, count);
 }
 
+static void release_modules(struct aql_device *device)
+{
+	struct aql_module *module, *next;
+
+	for (module = LIST_FIRST(&device->modules); module; module = next) {
+		next = LIST_NEXT(module, link);
+		aql_code_close(module->code);
+		free(module);
+	}
+}
+
 int aql_module_load(struct aql_device *device, struct aql_code *code, struct aql_module **result)
 {
 	uint32_t count = code->info.kernel_count;
@@ -82,6 +93,7 @@ int aql_module_load(struct aql_device *device, struct aql_code *code, struct aql
 		};
 	pthread_mutex_lock(&device->lock);
 	LIST_INSERT_HEAD(&device->modules, module, link);
+	device->release_modules = release_modules;
 	pthread_mutex_unlock(&device->lock);
 	*result = module;
 	return 0;
@@ -109,17 +121,6 @@ void aql_module_unload(struct aql_module *module)
 	aql_free(module->device, module->image);
 	aql_code_close(module->code);
 	free(module);
-}
-
-void libaql_modules_release(struct aql_device *device)
-{
-	struct aql_module *module, *next;
-
-	for (module = LIST_FIRST(&device->modules); module; module = next) {
-		next = LIST_NEXT(module, link);
-		aql_code_close(module->code);
-		free(module);
-	}
 }
 
 int aql_module_kernel(struct aql_module *module, const char *name, const struct aql_kernel **kernel)

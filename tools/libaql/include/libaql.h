@@ -41,7 +41,7 @@ struct aql_signal;
 
 /**
  * aql_error() - Say why this thread's latest failed call failed.
- * Return: One line with no newline, valid until the thread's next failure.
+ * Return: One line with no newline, valid until the thread's next call of the library.
  */
 const char *aql_error(void);
 

@@ -1,0 +1,127 @@
+// SPDX-License-Identifier: MIT
+#include <err.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <zlib.h>
+#include <zstd.h>
+
+#include "check.h"
+
+static struct {
+	const char *name;
+	void (*run)(void);
+} tests[64];
+static size_t test_count;
+static bool failed;
+
+void add_test(const char *name, void (*run)(void))
+{
+	if (test_count == ARRAY_SIZE(tests))
+		errx(1, "too many tests");
+	tests[test_count].name = name;
+	tests[test_count++].run = run;
+}
+
+bool check(bool holds, const char *file, int line, const char *text)
+{
+	if (!holds) {
+		printf("# %s:%d: %s (last error: %s)\n", file, line, text, aql_error());
+		failed = true;
+	}
+	return holds;
+}
+
+void check_failure(int result, int error, const char *words, const char *file, int line)
+{
+	check(result == error, file, line, "wrong result");
+	check(strstr(aql_error(), words) && !strchr(aql_error(), '\n'), file, line, words);
+}
+
+static struct blob new_blob(size_t size)
+{
+	struct blob blob = { calloc(1, size), size };
+
+	if (!blob.bytes)
+		err(1, "calloc");
+	return blob;
+}
+
+struct blob read_blob(const char *path)
+{
+	FILE *file = fopen(path, "rbe");
+	struct stat stat;
+	struct blob blob;
+
+	if (!file || fstat(fileno(file), &stat))
+		err(1, "%s", path);
+	blob = new_blob(stat.st_size);
+	if (fread(blob.bytes, blob.size, 1, file) != 1 || fclose(file))
+		err(1, "%s", path);
+	return blob;
+}
+
+struct aql_code *open_code(const char *path)
+{
+	struct aql_code *code;
+
+	if (aql_code_open(path, &code))
+		errx(1, "%s", aql_error());
+	return code;
+}
+
+struct blob compress_bundle(struct blob bundle, uint16_t version, bool zstd)
+{
+	size_t width = version < 3 ? 4 : 8, sizes = version < 2 ? 1 : 2;
+	size_t header = 8 + sizes * width + 8;
+	struct blob packed = new_blob(header + 2 * bundle.size);
+	uLongf size = 2 * bundle.size;
+
+	if (zstd)
+		size = ZSTD_compress(packed.bytes + header, size, bundle.bytes, bundle.size, 1);
+	else if (compress(packed.bytes + header, &size, bundle.bytes, bundle.size) != Z_OK)
+		errx(1, "zlib failed");
+	packed.size = header + size;
+	memcpy(packed.bytes, (uint8_t[]){ 'C', 'C', 'O', 'B', version, 0, zstd, 0 }, 8);
+	memcpy(packed.bytes + 8, &packed.size, width);
+	memcpy(packed.bytes + 8 + (sizes - 1) * width, &bundle.size, width);
+	return packed;
+}
+
+struct aql_queue *unbacked_queue(void)
+{
+	static struct aql_device device = {
+		.info = {
+			.vgprs_per_simd = 1536,
+			.lds_aperture = 0x1000000000000,
+			.scratch_aperture = 0x2000000000000,
+		},
+	};
+	static struct queue_control control;
+	static struct aql_queue queue = { .device = &device, .control = &control };
+
+	return &queue;
+}
+
+struct aql_kernel unloaded_kernel(const struct aql_code *code, int index)
+{
+	if (index < 0)
+		errx(1, "%s", aql_error());
+	return (struct aql_kernel){ unbacked_queue()->device, &code->kernels[index], 0x10000 };
+}
+
+int main(void)
+{
+	int status = 0;
+
+	setlinebuf(stdout);
+	printf("TAP version 13\n1..%zu\n", test_count);
+	for (size_t i = 0; i < test_count; i++) {
+		failed = false;
+		tests[i].run();
+		printf("%s %zu %s\n", failed ? "not ok" : "ok", i + 1, tests[i].name);
+		status |= failed;
+	}
+	return status;
+}

@@ -1,0 +1,51 @@
+#!/bin/bash
+# SPDX-License-Identifier: MIT
+#
+# Usage: install_test.sh TOP PREFIX
+# Builds programs against what "make install" has put into PREFIX.
+
+# shellcheck disable=SC2046,SC2317 # pkg-config prints several words; check() calls the functions.
+top=$1
+# shellcheck source=tools/test/tap.sh
+. "$top/tools/test/tap.sh"
+cd "$2" || exit
+export PKG_CONFIG_PATH=$PWD/lib/pkgconfig
+
+links_shared()
+{
+	cc -Wall -Werror "$top/tools/examples/first.c" $(pkg-config --cflags --libs libaql)
+	readelf -d a.out | grep 'libaql\.so\.1'
+}
+
+links_static()
+{
+	cc "$top/tools/examples/first.c" lib/libaql.a -Wl,--as-needed \
+		$(pkg-config --static --cflags --libs libaql)
+	readelf -d a.out | not grep libaql
+}
+
+kernel_compiles()
+{
+	"$GPU_CC" --target=amdgcn-amd-amdhsa -mcpu=gfx1100 -nogpulib -Wall -Werror \
+		$(pkg-config --cflags libaql) "$top/tools/examples/gpu/square.c"
+}
+
+header_compiles()
+{
+	"$@" -Wall -Werror -fsyntax-only $(pkg-config --cflags libaql) include/libaql.h
+}
+
+exports_match()
+{
+	cat include/libaql.h include/libaql/*.h | grep -v '^static' |
+		sed -n 's/^[a-z][^(]*[ *]\(aql_[a-z_]*\)(.*/\1@@LIBAQL_1/p' | sort >declared
+	nm -D --defined-only lib/libaql.so | awk '$2 != "A" { print $3 }' | sort | diff declared -
+}
+
+check "the first example links with the shared library" links_shared
+check "the first example links with the static library" links_static
+check "the first example's kernel compiles" kernel_compiles
+check "the header is C99" header_compiles cc -std=c99 -xc
+check "the header is C++" header_compiles c++ -xc++
+check "the library exports just what the headers declare" exports_match
+finish
