@@ -67,6 +67,25 @@ TEST_F(argument, gem_userptr)
 		  gem_userptr(self->gpu, buffer_vram(self->gpu, PAGE).cpu, PAGE, 0, &handle));
 }
 
+static int gem_import(const struct gpu *gpu, int fd, uint32_t handle)
+{
+	return gpu_call(gpu, GEM_IMPORT, gem_import, .fd = fd, .source_handle = handle);
+}
+
+TEST_F(argument, gem_import)
+{
+	uint32_t system = gem_new(self->gpu, PAGE, DRM_AQL_PLACEMENT_SYSTEM), pinned;
+	uint32_t vram = gem_new(self->gpu, PAGE, DRM_AQL_PLACEMENT_VRAM);
+	struct gpu *other = gpu_open();
+
+	ASSERT_EQ(0, gem_userptr(self->gpu, map_shared(PAGE), PAGE, 0, &pinned));
+	EXPECT_EQ(-EBADF, gem_import(other, -1, system));
+	EXPECT_EQ(-EBADF, gem_import(other, eventfd_new(), system));
+	EXPECT_EQ(-EINVAL, gem_import(other, self->gpu->fd, vram));
+	EXPECT_EQ(-EINVAL, gem_import(other, self->gpu->fd, pinned));
+	EXPECT_EQ(0, gem_import(other, self->gpu->fd, system));
+}
+
 TEST_F(argument, buffers_cannot_be_exported)
 {
 	struct drm_prime_handle prime = { .handle = buffer_shared(self->gpu, PAGE).handle };
@@ -75,8 +94,7 @@ TEST_F(argument, buffers_cannot_be_exported)
 	struct drm_get_cap cap = { .capability = DRM_CAP_SYNCOBJ };
 
 	EXPECT_EQ(-EOPNOTSUPP, gpu_ioctl(self->gpu, DRM_IOCTL_PRIME_HANDLE_TO_FD, &prime));
-	/* The DRM core keeps flink from render nodes. */
-	EXPECT_EQ(-EACCES, gpu_ioctl(self->gpu, DRM_IOCTL_GEM_FLINK, &flink));
+	EXPECT_EQ(-EOPNOTSUPP, gpu_ioctl(self->gpu, DRM_IOCTL_GEM_FLINK, &flink));
 	EXPECT_EQ(-EOPNOTSUPP, gpu_ioctl(self->gpu, DRM_IOCTL_SYNCOBJ_CREATE, &syncobj));
 	ASSERT_EQ(0, gpu_ioctl(self->gpu, DRM_IOCTL_GET_CAP, &cap));
 	EXPECT_EQ(0, cap.value);

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
-#include <stdlib.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
 
@@ -170,9 +170,12 @@ int queue_run(const struct queue *queue, union aql_packet packet)
 bool queue_works(const struct queue *queue)
 {
 	uint32_t *out = gpu_alloc(queue->gpu, 64 * sizeof(*out));
+	int err = queue_run(queue, dispatch(queue->gpu, "fill", out, queue->id));
 
-	return !queue_run(queue, dispatch(queue->gpu, "fill", out, queue->id)) &&
-	       is_filled(out, 64, queue->id);
+	if (err)
+		fprintf(stderr, "# queue %u: %s; its state is %u and its file's %u\n", queue->id,
+			strerror(-err), queue_status(queue).state, gpu_status(queue->gpu).state);
+	return !err && is_filled(out, 64, queue->id);
 }
 
 struct gate *queue_hold(const struct queue *queue, struct aql_amd_signal **done)
