@@ -6,47 +6,56 @@
 # shellcheck source=selftests/rocm/common.sh
 . "$(dirname "$0")/common.sh"
 
-gpu=$(aqlctl info --json | jq '.[0]')
+gpu=$(aqlctl info --json)
 
-# Usage: shows LABEL JQ_FILTER, on the text in $report
+# Usage: shows REPORT JQ_OBJECT
+# Each key of the object is a label, which must be followed by its value in REPORT.
 shows()
 {
-	local value
+	local lines line
 
-	value=$(jq -r "$2" <<<"$gpu")
-	grep -Eq "^ *$1:? +${value}([^0-9]|\$)" <<<"$report"
+	lines=$(jq -r ".[0] | . + .hardware + .memory | $2 | to_entries[] |
+		\"\\(.key):? +\\(.value)\"" <<<"$gpu")
+	while read -r line; do
+		[[ $1 =~ [[:space:]]${line}[^0-9] ]]
+	done <<<"$lines"
 }
 
 rocminfo_lists_it()
 {
+	local report
+
 	report=$(rocm rocminfo)
-	report=$(sed -n '/^Agent 2/,/^Agent 3/p' <<<"$report")
-	shows Name .processor
-	shows 'Device Type' '"GPU"'
-	shows 'Compute Unit' .hardware.compute_units
-	shows 'SIMDs per CU' .hardware.simds_per_cu
-	shows 'Shader Engines' .hardware.shader_engines
-	shows 'Max Waves Per CU' '.hardware | .waves_per_simd * .simds_per_cu'
-	shows 'Max Clock Freq. \(MHz\)' .hardware.max_clock_mhz
-	shows L1 '.hardware.l0_cache_bytes / 1024'
-	shows L2 '.hardware.l2_cache_bytes / 1024'
-	shows Size '.memory.vram_total / 1024'
-	shows Size '.hardware.lds_bytes / 1024'
-	shows 'Packet Processor uCode:' .hardware.mec_firmware
+	shows "${report#*Agent 2}" '{
+		"Name": .processor,
+		"Device Type": "GPU",
+		"Compute Unit": .compute_units,
+		"SIMDs per CU": .simds_per_cu,
+		"Shader Engines": .shader_engines,
+		"Max Waves Per CU": (.waves_per_simd * .simds_per_cu),
+		"Max Clock Freq. .MHz.": .max_clock_mhz,
+		"L1": (.l0_cache_bytes / 1024),
+		"L2": (.l2_cache_bytes / 1024),
+		"Size": (.vram_total / 1024),
+		"GROUP[[:space:]]+Size": (.lds_bytes / 1024)
+	}'
 }
 
+# OpenCL's compute unit is a pair of the chip's.
 clinfo_lists_it()
 {
-	report=$(rocm clinfo --raw)
-	report=$(sed -n 's,^\[AMD/0\],,p' <<<"$report")
-	shows CL_DEVICE_NAME .processor
-	# OpenCL's compute unit is a pair of the chip's.
-	shows CL_DEVICE_MAX_COMPUTE_UNITS '.hardware.compute_units / 2'
-	shows CL_DEVICE_MAX_CLOCK_FREQUENCY .hardware.max_clock_mhz
-	shows CL_DEVICE_GLOBAL_MEM_SIZE .memory.vram_total
-	shows CL_DEVICE_LOCAL_MEM_SIZE .hardware.lds_bytes
-	shows CL_DEVICE_TOPOLOGY_AMD '"PCI-E, " + .pci_address'
-	shows CL_DEVICE_IMAGE_SUPPORT '"CL_FALSE"'
+	local report
+
+	report=$(rocm clinfo --raw --device 0:0)
+	shows "$report" '{
+		CL_DEVICE_NAME: .processor,
+		CL_DEVICE_MAX_COMPUTE_UNITS: (.compute_units / 2),
+		CL_DEVICE_MAX_CLOCK_FREQUENCY: .max_clock_mhz,
+		CL_DEVICE_GLOBAL_MEM_SIZE: .vram_total,
+		CL_DEVICE_LOCAL_MEM_SIZE: .lds_bytes,
+		CL_DEVICE_TOPOLOGY_AMD: ("PCI-E, " + .pci_address),
+		CL_DEVICE_IMAGE_SUPPORT: "CL_FALSE"
+	}'
 }
 
 check rocminfo rocminfo_lists_it

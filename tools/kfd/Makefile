@@ -1,8 +1,6 @@
 # SPDX-License-Identifier: MIT
 include ../common.mk
 
-PREFIX ?= /usr/local
-LIBDIR ?= $(PREFIX)/lib
 LAYER := $(O)/lib/aql/libaql-kfd.so
 LIBAQL := $(O)/lib/libaql.a
 

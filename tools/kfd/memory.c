@@ -15,7 +15,7 @@
 			 KFD_IOC_ALLOC_MEM_FLAGS_EXT_COHERENT)
 
 enum backing {
-	/* A buffer of one GPU's file. */
+	/* A buffer of its owner's file. Other GPUs can import it, unless it is in VRAM. */
 	BACKING_BUFFER,
 	/* The program's pages, pinned by each GPU that maps them. */
 	BACKING_PINNED,
@@ -27,6 +27,7 @@ struct allocation {
 	uint64_t address;
 	uint64_t size;
 	enum backing backing;
+	const struct gpu *owner;
 	uint64_t pinned_pointer;
 	uint32_t map_flags;
 	/* By GPU; under the lock. */
@@ -87,6 +88,7 @@ static int create_buffer(struct allocation *memory, const struct gpu *gpu, uint3
 				 &memory->handles[gpu->index], &offset);
 
 	memory->backing = BACKING_BUFFER;
+	memory->owner = gpu;
 	*mmap_offset = offset;
 	return err;
 }
@@ -108,13 +110,7 @@ static int choose_backing(struct allocation *memory, const struct gpu *gpu,
 				     args->flags & KFD_IOC_ALLOC_MEM_FLAGS_PUBLIC ?
 				     DRM_AQL_GEM_CPU_ACCESS : 0, &args->mmap_offset);
 	case KFD_IOC_ALLOC_MEM_FLAGS_GTT:
-		if (gpu_count == 1)
-			return create_buffer(memory, gpu, DRM_AQL_PLACEMENT_SYSTEM, 0,
-					     &args->mmap_offset);
-		memory->backing = BACKING_PINNED;
-		memory->pinned_pointer = memory->address;
-		args->mmap_offset = MEMORY_ANONYMOUS_OFFSET;
-		return 0;
+		return create_buffer(memory, gpu, DRM_AQL_PLACEMENT_SYSTEM, 0, &args->mmap_offset);
 	case KFD_IOC_ALLOC_MEM_FLAGS_USERPTR:
 		memory->backing = BACKING_PINNED;
 		memory->pinned_pointer = args->mmap_offset;
@@ -141,6 +137,18 @@ static int pin(struct allocation *memory, const struct gpu *gpu)
 	return err;
 }
 
+static int import(struct allocation *memory, const struct gpu *gpu)
+{
+	struct drm_aql_gem_import args = {
+		.fd = memory->owner->fd, .source_handle = memory->handles[memory->owner->index],
+	};
+	int err = aql_ioctl(gpu->device, DRM_IOCTL_AQL_GEM_IMPORT, &args);
+
+	if (!err)
+		memory->handles[gpu->index] = args.handle;
+	return err;
+}
+
 static int bind_to(struct allocation *memory, const struct gpu *gpu)
 {
 	int err = 0;
@@ -148,7 +156,7 @@ static int bind_to(struct allocation *memory, const struct gpu *gpu)
 	if (memory->backing == BACKING_NONE || memory->bound[gpu->index])
 		return 0;
 	if (!memory->handles[gpu->index])
-		err = memory->backing == BACKING_PINNED ? pin(memory, gpu) : -EOPNOTSUPP;
+		err = memory->backing == BACKING_PINNED ? pin(memory, gpu) : import(memory, gpu);
 	err = err ?: aql_vm_map(gpu->device, memory->address, memory->size,
 				memory->handles[gpu->index], 0, memory->map_flags);
 	memory->bound[gpu->index] = !err;
