@@ -2,6 +2,7 @@
 /* The memory that the kernel adds to a queue, and its place in the client's address space. */
 
 #include "aql_backing.h"
+#include "aql_compat.h"
 #include "hw/aql_hqd.h"
 
 /* Addresses for one slot. No 2 MiB entry straddles two, so unmapping one cannot fail. */
@@ -85,7 +86,7 @@ struct aql_backing *aql_backing_get(struct aql_backings *backings, u32 ring_byte
 		return backing;
 	aql_backing_destroy(backings, backing);
 
-	backing = kzalloc(sizeof(*backing), GFP_KERNEL_ACCOUNT);
+	backing = kzalloc_obj(*backing, GFP_KERNEL_ACCOUNT);
 	if (!backing)
 		return ERR_PTR(-ENOMEM);
 

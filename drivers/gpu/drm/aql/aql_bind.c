@@ -132,7 +132,8 @@ static bool aql_bind_op_hits_hold(struct aql_vm *vm, const struct drm_aql_bind_o
 	struct aql_hold *hold;
 
 	list_for_each_entry(hold, &vm->holds, link)
-		if (op->address < hold->address + hold->size && hold->address < op->address + op->size)
+		if (op->address < hold->address + hold->size &&
+		    hold->address < op->address + op->size)
 			return true;
 	return false;
 }
@@ -153,11 +154,12 @@ static int aql_bind_op_apply(struct aql_binding *binding, const struct aql_bind_
 		return 0;
 	}
 
-	for (; binding->spares < ARRAY_SIZE(binding->spare); binding->spares++) {
-		binding->spare[binding->spares] = kzalloc(sizeof(struct aql_mapping),
-							  GFP_KERNEL_ACCOUNT);
-		if (!binding->spare[binding->spares])
+	while (binding->spares < ARRAY_SIZE(binding->spare)) {
+		struct aql_mapping *mapping = kzalloc_obj(*mapping, GFP_KERNEL_ACCOUNT);
+
+		if (!mapping)
 			return -ENOMEM;
+		binding->spare[binding->spares++] = mapping;
 	}
 
 	err = aql_vm_write_table(vm, args->address, args->size, op->bo, args->offset, args->flags);

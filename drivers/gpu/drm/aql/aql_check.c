@@ -114,8 +114,8 @@ static bool aql_check_kernarg(struct aql_check *check, u64 address, struct drm_a
 
 	while (address && next - address < checked) {
 		if (!aql_check_find(check, &check->kernarg, next))
-			return aql_violation(v, DRM_AQL_FIELD_KERNARG_ADDRESS, DRM_AQL_RULE_UNMAPPED,
-					     address, size);
+			return aql_violation(v, DRM_AQL_FIELD_KERNARG_ADDRESS,
+					     DRM_AQL_RULE_UNMAPPED, address, size);
 		next = check->kernarg->base.va.addr + check->kernarg->base.va.range;
 	}
 	return true;

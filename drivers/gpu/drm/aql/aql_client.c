@@ -4,6 +4,7 @@
 #include <drm/drm_print.h>
 
 #include "aql_client.h"
+#include "aql_compat.h"
 #include "aql_device.h"
 #include "aql_eventfd.h"
 #include "aql_reject.h"
@@ -99,7 +100,7 @@ static int aql_client_register(struct aql_client *client, struct drm_file *file)
 
 struct aql_client *aql_client_create(struct aql_device *adev, struct drm_file *file)
 {
-	struct aql_client *client = kzalloc(sizeof(*client), GFP_KERNEL_ACCOUNT);
+	struct aql_client *client = kzalloc_obj(*client, GFP_KERNEL_ACCOUNT);
 	int err;
 
 	if (!client)

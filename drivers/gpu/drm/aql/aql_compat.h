@@ -3,9 +3,15 @@
 #ifndef AQL_COMPAT_H
 #define AQL_COMPAT_H
 
+#include <linux/slab.h>
+
 #include <drm/drm_drv.h>
 #include <drm/drm_file.h>
 #include <drm/drm_gpuvm.h>
+
+#ifndef kzalloc_obj
+#define kzalloc_obj(object, gfp)	kcalloc(1, sizeof(object), gfp)
+#endif
 
 #ifdef AQL_HAVE_GPU_BUDDY
 #include <linux/gpu_buddy.h>
@@ -72,7 +78,7 @@ static inline void aql_send_wedged_event(struct drm_device *drm)
 #ifdef AQL_HAVE_WEDGED_EVENT
 	drm_dev_wedged_event(drm, DRM_WEDGE_RECOVERY_REBIND | DRM_WEDGE_RECOVERY_BUS_RESET, NULL);
 #else
-	char *env[] = { "WEDGED=rebind,bus-reset", NULL };
+	char event[] = { "WEDGED=rebind,bus-reset" }, *env[] = { event, NULL };
 
 	kobject_uevent_env(&drm->primary->kdev->kobj, KOBJ_CHANGE, env);
 #endif

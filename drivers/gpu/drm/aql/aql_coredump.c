@@ -41,7 +41,8 @@ void aql_coredump(struct aql_device *adev, const char *reason)
 		return;
 
 	p = drm_coredump_printer(&out);
-	drm_printf(&p, "aql devcoredump\ndevice: %s\nreason: %s\n", dev_name(adev->drm.dev), reason);
+	drm_puts(&p, "aql devcoredump\n");
+	drm_printf(&p, "device: %s\nreason: %s\n", dev_name(adev->drm.dev), reason);
 	aql_hw_dump(adev->hw, &p);
 	aql_coredump_clients(adev, &p, true);
 	aql_coredump_clients(adev, &p, false);

@@ -25,7 +25,6 @@
  * is freed.
  */
 
-#include <linux/dma-mapping.h>
 #include <linux/pci.h>
 
 #include <drm/drm_managed.h>
@@ -86,7 +85,6 @@ int aql_device_init(struct aql_device *adev)
 	adev->hw = aql_hw_create(to_pci_dev(adev->drm.dev), aql_irq_handle, adev);
 	if (IS_ERR(adev->hw))
 		return PTR_ERR(adev->hw);
-	dma_set_max_seg_size(adev->drm.dev, UINT_MAX);
 
 	scoped_guard(mutex, &adev->lock)
 		err = aql_device_start(adev);

@@ -16,6 +16,7 @@
 
 #include <linux/delay.h>
 
+#include "aql_compat.h"
 #include "aql_device.h"
 #include "aql_doorbell.h"
 #include "aql_drm.h"
@@ -52,8 +53,9 @@ static_assert(DRM_AQL_DOORBELL_BYTES == 2 * PAGE_SIZE);
 
 static void aql_doorbell_close_page(struct aql_doorbell *doorbell, bool trapping)
 {
-	unmap_mapping_range(doorbell->base.dev->anon_inode->i_mapping,
-			    aql_doorbell_mmap_offset(doorbell) + trapping * PAGE_SIZE, PAGE_SIZE, 1);
+	u64 offset = aql_doorbell_mmap_offset(doorbell) + aql_doorbell_user_offset(0, trapping);
+
+	unmap_mapping_range(doorbell->base.dev->anon_inode->i_mapping, offset, PAGE_SIZE, 1);
 }
 
 static void aql_doorbell_work(struct work_struct *work)
@@ -149,7 +151,7 @@ struct aql_doorbell *aql_doorbell_create(struct aql_device *adev, struct drm_fil
 	struct aql_doorbell *doorbell;
 	int i, err;
 
-	doorbell = kzalloc(sizeof(*doorbell), GFP_KERNEL_ACCOUNT);
+	doorbell = kzalloc_obj(*doorbell, GFP_KERNEL_ACCOUNT);
 	if (!doorbell)
 		return ERR_PTR(-ENOMEM);
 

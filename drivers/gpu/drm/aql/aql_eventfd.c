@@ -3,6 +3,7 @@
 
 #include <linux/eventfd.h>
 
+#include "aql_compat.h"
 #include "aql_eventfd.h"
 #include "aql_vm.h"
 
@@ -150,7 +151,7 @@ int aql_eventfd_arm(struct aql_signals *signals, struct drm_aql_signal_arm *args
 	if (args->flags & ~DRM_AQL_ARM_PERSISTENT || args->pad)
 		return -EINVAL;
 
-	watch = kzalloc(sizeof(*watch), GFP_KERNEL_ACCOUNT);
+	watch = kzalloc_obj(*watch, GFP_KERNEL_ACCOUNT);
 	if (!watch)
 		return -ENOMEM;
 
@@ -226,7 +227,7 @@ int aql_event_ring_create(struct aql_signals *signals, struct drm_aql_event_ring
 	if (bytes > AQL_MAX_EVENT_BYTES)
 		return -E2BIG;
 
-	ring = kzalloc(sizeof(*ring), GFP_KERNEL_ACCOUNT);
+	ring = kzalloc_obj(*ring, GFP_KERNEL_ACCOUNT);
 	if (!ring)
 		return -ENOMEM;
 	ring->users = 1;

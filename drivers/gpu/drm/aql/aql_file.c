@@ -32,7 +32,8 @@ void aql_file_show_fdinfo(struct drm_printer *p, struct drm_file *file)
 	struct aql_client *client = file->driver_priv;
 
 	/* The hardware does not say when waves run, only which queues it holds. */
-	drm_printf(p, "drm-engine-compute:\t%llu ns\n", aql_sched_resident_ns(&client->vm->context));
+	drm_printf(p, "drm-engine-compute:\t%llu ns\n",
+		   aql_sched_resident_ns(&client->vm->context));
 	drm_printf(p, "drm-engine-capacity-compute:\t%u\n", client->adev->info.hqds);
 	aql_bo_owner_print(client->vm->owner, p);
 	aql_client_print(client, p, false);

@@ -8,21 +8,23 @@
 #include <drm/drm_file.h>
 #include <drm/drm_print.h>
 
+#include "aql_compat.h"
 #include "aql_device.h"
 #include "aql_drm.h"
 #include "aql_gem.h"
 #include "aql_mmap.h"
 
-#define AQL_FAULT_AROUND_PAGES	64
+#define AQL_FAULT_AROUND_BYTES	SZ_256K
 
 /* CPU and GPU share these pages coherently, so there is never anything to synchronise. */
 #define AQL_DMA_ATTRS		(DMA_ATTR_SKIP_CPU_SYNC | DMA_ATTR_NO_WARN)
 
-static_assert(PAGE_SIZE == AQL_HW_PAGE_SIZE && !IS_ENABLED(CONFIG_HIGHMEM));
+static_assert(PAGE_SIZE == AQL_HW_PAGE_SIZE);
+static_assert(!IS_ENABLED(CONFIG_HIGHMEM));
 
 struct aql_bo_owner *aql_bo_owner_create(struct aql_device *adev, struct drm_file *file, u32 epoch)
 {
-	struct aql_bo_owner *owner = kzalloc(sizeof(*owner), GFP_KERNEL_ACCOUNT);
+	struct aql_bo_owner *owner = kzalloc_obj(*owner, GFP_KERNEL_ACCOUNT);
 
 	if (owner) {
 		kref_init(&owner->ref);
@@ -178,13 +180,14 @@ static vm_fault_t aql_bo_insert_page(struct aql_bo *bo, struct vm_area_struct *v
 
 static vm_fault_t aql_bo_insert_pages(struct aql_bo *bo, struct vm_fault *vmf)
 {
-	unsigned long count = PFN_DOWN(vmf->vma->vm_end - vmf->address), i;
-	pgoff_t first = aql_mmap_page(vmf);
+	unsigned long end = min(vmf->vma->vm_end, vmf->address + AQL_FAULT_AROUND_BYTES);
+	unsigned long address = vmf->address;
+	pgoff_t page = aql_mmap_page(vmf);
 	vm_fault_t ret;
 
-	ret = aql_bo_insert_page(bo, vmf->vma, vmf->address, first);
-	for (i = 1; ret == VM_FAULT_NOPAGE && i < min(count, AQL_FAULT_AROUND_PAGES); i++)
-		if (aql_bo_insert_page(bo, vmf->vma, vmf->address + i * PAGE_SIZE, first + i) != ret)
+	ret = aql_bo_insert_page(bo, vmf->vma, address, page);
+	while (ret == VM_FAULT_NOPAGE && (address += PAGE_SIZE) < end)
+		if (aql_bo_insert_page(bo, vmf->vma, address, ++page) != ret)
 			break;
 	return ret;
 }
@@ -267,7 +270,7 @@ struct aql_bo *aql_bo_alloc(struct aql_bo_owner *owner, enum aql_bo_kind kind, u
 	if (kind != AQL_BO_VRAM && PFN_DOWN(size) > min_t(u64, totalram_pages(), INT_MAX / 8))
 		return ERR_PTR(-ENOMEM);
 
-	bo = kzalloc(sizeof(*bo), GFP_KERNEL_ACCOUNT);
+	bo = kzalloc_obj(*bo, GFP_KERNEL_ACCOUNT);
 	if (!bo)
 		return ERR_PTR(-ENOMEM);
 

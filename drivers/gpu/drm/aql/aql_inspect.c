@@ -16,7 +16,8 @@ static s64 aql_inspect_signal(const struct aql_queue *queue, u64 address, u32 *i
 	struct aql_amd_signal signal = {};
 
 	if (address)
-		aql_vm_read(queue->queues->vm, address, &signal, offsetofend(typeof(signal), event_id));
+		aql_vm_read(queue->queues->vm, address, &signal,
+			    offsetofend(typeof(signal), event_id));
 	if (id)
 		*id = signal.event_id;
 	return signal.value;
@@ -24,7 +25,7 @@ static s64 aql_inspect_signal(const struct aql_queue *queue, u64 address, u32 *i
 
 static u64 aql_inspect_inactive_signal(const struct aql_queue *queue)
 {
-	return READ_ONCE(aql_queue_field(queue, queue_inactive_signal));
+	return READ_ONCE(*(u64 *)aql_queue_field(queue, queue_inactive_signal));
 }
 
 /* Under &aql_vm.lock, like the next two. */
@@ -34,7 +35,8 @@ s64 aql_inspect_inactive_reason(const struct aql_queue *queue)
 }
 
 /* The first dependency that keeps a barrier closed, or 0. */
-static u64 aql_inspect_barrier(const struct aql_queue *queue, const struct aql_barrier_packet *packet)
+static u64 aql_inspect_barrier(const struct aql_queue *queue,
+			       const struct aql_barrier_packet *packet)
 {
 	bool any = (packet->header & AQL_HEADER_TYPE) == AQL_PACKET_BARRIER_OR;
 	u64 unmet = 0;
@@ -72,7 +74,8 @@ void aql_inspect_wait(const struct aql_queue *queue, u64 index, struct drm_aql_q
 		if (status->wait_address)
 			status->waits_for = DRM_AQL_WAITS_FOR_SIGNAL;
 	}
-	status->wait_value = aql_inspect_signal(queue, status->wait_address, &status->wait_signal_id);
+	status->wait_value = aql_inspect_signal(queue, status->wait_address,
+						&status->wait_signal_id);
 }
 
 /* The first packet that is not known to be complete. */
@@ -81,10 +84,12 @@ u64 aql_inspect_oldest(const struct aql_queue *queue, u64 read_index)
 	u64 unread = min_t(u64, aql_inspect_hardware_end(queue) - read_index, queue->slots);
 	/* Further back, the slots have been reused. */
 	u64 count = min3(read_index, queue->slots - unread, AQL_MAX_LOOK_BACK);
-	u64 index = read_index, signal;
+	u64 index = read_index;
 
 	for (; count--; index--) {
-		signal = READ_ONCE(aql_queue_hardware_slot(queue, index - 1)->dispatch.completion_signal);
+		const union aql_packet *slot = aql_queue_hardware_slot(queue, index - 1);
+		u64 signal = READ_ONCE(slot->dispatch.completion_signal);
+
 		if (signal && !aql_inspect_signal(queue, signal, NULL))
 			break;
 	}

@@ -15,7 +15,8 @@ static inline u64 aql_inspect_hardware_end(const struct aql_queue *queue)
 }
 
 s64 aql_inspect_inactive_reason(const struct aql_queue *queue);
-void aql_inspect_wait(const struct aql_queue *queue, u64 index, struct drm_aql_queue_status *status);
+void aql_inspect_wait(const struct aql_queue *queue, u64 index,
+		      struct drm_aql_queue_status *status);
 u64 aql_inspect_oldest(const struct aql_queue *queue, u64 read_index);
 struct aql_progress aql_inspect_progress(const struct aql_queue *queue);
 

@@ -26,8 +26,8 @@ static int aql_ioctl_##name(struct drm_device *drm, void *data, struct drm_file 
 
 #define AQL_LIVE_HANDLER(name, type, call) \
 	AQL_HANDLER(name, type, aql_vm_error(client->vm) ?: (call))
-#define AQL_ID_HANDLER(name, type, function, part, id) \
-	AQL_HANDLER(name, type, args->flags ? -EINVAL : function(&client->part, args->id))
+#define AQL_FLAGLESS_HANDLER(name, type, call) \
+	AQL_HANDLER(name, type, args->flags ? -EINVAL : (call))
 
 AQL_HANDLER(query, query, aql_query(client->adev, args))
 AQL_LIVE_HANDLER(gem_create, gem_create, aql_gem_create(client->vm->owner, args))
@@ -38,18 +38,20 @@ AQL_LIVE_HANDLER(vm_set_param, vm_set_param, aql_client_set_param(client, args))
 AQL_HANDLER(vm_status, vm_status, aql_client_get_status(client, args))
 AQL_LIVE_HANDLER(queue_create, queue_create, aql_queue_create(&client->queues, args))
 AQL_LIVE_HANDLER(queue_update, queue_update, aql_queue_update(&client->queues, args))
-AQL_ID_HANDLER(queue_destroy, destroy, aql_queue_destroy, queues, id)
+AQL_FLAGLESS_HANDLER(queue_destroy, destroy, aql_queue_destroy(&client->queues, args->id))
 AQL_LIVE_HANDLER(queue_kick, queue_kick, aql_forward_kick(&client->queues, args))
 AQL_HANDLER(queue_status, queue_status, aql_status_get(&client->queues, args))
 AQL_LIVE_HANDLER(signal_create, signal_create, aql_signal_create(&client->signals, args))
-AQL_ID_HANDLER(signal_destroy, destroy, aql_signal_destroy, signals, id)
+AQL_FLAGLESS_HANDLER(signal_destroy, destroy, aql_signal_destroy(&client->signals, args->id))
 AQL_HANDLER(signal_arm, signal_arm, aql_eventfd_arm(&client->signals, args))
-AQL_ID_HANDLER(signal_disarm, destroy, aql_eventfd_disarm, signals, id)
-AQL_ID_HANDLER(signal_notify, signal_notify, aql_signal_notify, signals, signal_id)
+AQL_FLAGLESS_HANDLER(signal_disarm, destroy, aql_eventfd_disarm(&client->signals, args->id))
+AQL_FLAGLESS_HANDLER(signal_notify, signal_notify,
+		     aql_signal_notify(&client->signals, args->signal_id))
 AQL_HANDLER(signal_wait, signal_wait, aql_wait(&client->signals, args))
 AQL_LIVE_HANDLER(event_ring_create, event_ring_create,
 		 aql_event_ring_create(&client->signals, args))
-AQL_ID_HANDLER(event_ring_destroy, destroy, aql_event_ring_destroy, signals, id)
+AQL_FLAGLESS_HANDLER(event_ring_destroy, destroy,
+		     aql_event_ring_destroy(&client->signals, args->id))
 
 #define AQL_IOCTL(upper, lower) DRM_IOCTL_DEF_DRV(AQL_##upper, aql_ioctl_##lower, DRM_RENDER_ALLOW)
 

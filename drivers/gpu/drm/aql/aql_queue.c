@@ -5,6 +5,7 @@
 #include <linux/capability.h>
 
 #include "aql_check.h"
+#include "aql_compat.h"
 #include "aql_device.h"
 #include "aql_forward.h"
 #include "aql_inspect.h"
@@ -113,19 +114,19 @@ static int aql_queue_write_mqd(struct aql_queue *queue)
 	struct aql_hqd_config *config = &queue->entity.config;
 	struct aql_context *context = queue->entity.context;
 	const struct aql_backing *backing = queue->backing;
-	u64 descriptor = queue->descriptor.address;
+	u64 shared = queue->descriptor.address;
 	struct aql_access access;
 
 	config->mqd = backing->mqd.extents->address;
 	config->eop = backing->eop_address;
 	config->ring_bytes = queue->ring.size;
-	config->read_index = descriptor + offsetof(struct aql_amd_queue, read_dispatch_id);
+	config->read_index = shared + offsetof(struct aql_amd_queue, read_dispatch_id);
 	if (queue->checked) {
 		config->ring = backing->copy_address + AQL_COPY_RING_OFFSET;
 		config->write_index = backing->copy_address;
 	} else {
 		config->ring = queue->ring.address;
-		config->write_index = descriptor + offsetof(struct aql_amd_queue, write_dispatch_id);
+		config->write_index = shared + offsetof(struct aql_amd_queue, write_dispatch_id);
 	}
 	config->doorbell = aql_shared_doorbell_page ? U32_MAX :
 			   aql_doorbell_bar_offset(queue->queues->doorbell, backing->slot,
@@ -187,8 +188,9 @@ static int aql_queue_publish(struct aql_queue *queue)
 
 static void aql_queue_start(struct aql_queue *queue, struct drm_aql_queue_create *args)
 {
-	aql_queue_field(queue, read_dispatch_id_field_base_byte_offset) =
-		offsetof(struct aql_amd_queue, read_dispatch_id);
+	u32 *base_offset = aql_queue_field(queue, read_dispatch_id_field_base_byte_offset);
+
+	*base_offset = offsetof(struct aql_amd_queue, read_dispatch_id);
 
 	args->queue_id = queue->entity.id;
 	args->doorbell_mmap_offset = aql_doorbell_mmap_offset(queue->queues->doorbell);
@@ -226,7 +228,7 @@ int aql_queue_create(struct aql_queues *queues, struct drm_aql_queue_create *arg
 	if (err)
 		return err;
 
-	queue = kzalloc(sizeof(*queue), GFP_KERNEL_ACCOUNT);
+	queue = kzalloc_obj(*queue, GFP_KERNEL_ACCOUNT);
 	if (!queue)
 		return -ENOMEM;
 
@@ -277,7 +279,8 @@ static bool aql_cu_mask_valid(const u32 *mask, u32 compute_units)
 	return !bitmap_empty(units, min(compute_units, AQL_CU_MASK_WORDS * 32));
 }
 
-static int aql_queue_parse_update(struct aql_queues *queues, const struct drm_aql_queue_update *args,
+static int aql_queue_parse_update(struct aql_queues *queues,
+				  const struct drm_aql_queue_update *args,
 				  struct aql_entity_update *update, enum aql_hqd_priority *priority)
 {
 	if (args->flags & ~(AQL_UPDATE_ACTIONS | AQL_UPDATE_SETTINGS) ||

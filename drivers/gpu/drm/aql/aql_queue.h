@@ -90,21 +90,20 @@ struct aql_queue {
 
 #define AQL_REFUSED	BIT(31)
 
-/* A field of the client's amd_queue_t, which may straddle two pages. */
-#define aql_queue_field(queue, name)						\
-	(*(typeof(((struct aql_amd_queue *)0)->name) *)				\
-	   aql_span_address(&(queue)->descriptor.span, offsetof(struct aql_amd_queue, name)))
+/* The address of a field of the client's amd_queue_t, which may straddle two pages. */
+#define aql_queue_field(queue, name) \
+	aql_span_address(&(queue)->descriptor.span, offsetof(struct aql_amd_queue, name))
 
 static inline u64 aql_queue_read_index(const struct aql_queue *queue)
 {
 	/* Acquire: the command processor is done with the slots before it. */
-	return smp_load_acquire(&aql_queue_field(queue, read_dispatch_id));
+	return smp_load_acquire((u64 *)aql_queue_field(queue, read_dispatch_id));
 }
 
 static inline u64 aql_queue_write_index(const struct aql_queue *queue)
 {
 	/* Acquire: some producers fill whole slots first, and then move the index. */
-	return smp_load_acquire(&aql_queue_field(queue, write_dispatch_id));
+	return smp_load_acquire((u64 *)aql_queue_field(queue, write_dispatch_id));
 }
 
 static inline u64 aql_queue_slot_offset(const struct aql_queue *queue, u64 index)

@@ -68,9 +68,10 @@ void aql_reject_blank_packet(struct aql_queue *queue)
 
 	lockdep_assert_held(&queue->lock);
 
-	aql_packet_publish(rejection->by_hardware ? aql_queue_hardware_slot(queue, rejection->index) :
-						    aql_queue_client_slot(queue, rejection->index),
-			   &blank);
+	if (rejection->by_hardware)
+		aql_packet_publish(aql_queue_hardware_slot(queue, rejection->index), &blank);
+	else
+		aql_packet_publish(aql_queue_client_slot(queue, rejection->index), &blank);
 }
 
 /*

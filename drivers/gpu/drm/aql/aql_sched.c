@@ -153,7 +153,7 @@ static enum aql_activity aql_pass_activity(struct aql_pass *pass, struct aql_ent
 
 static ktime_t aql_slice_end(const struct aql_entity *entity)
 {
-	return entity->loaded_at + ms_to_ktime(aql_shares[entity->config.priority].slice_ms);
+	return ktime_add_ms(entity->loaded_at, aql_shares[entity->config.priority].slice_ms);
 }
 
 static bool aql_file_at_limit(const struct aql_entity *entity)
@@ -240,7 +240,7 @@ static void aql_pass_sort_arrivals(struct aql_pass *pass)
 	struct aql_sched *sched = pass->sched;
 
 	list_for_each_entry_safe(entity, next, &sched->arriving, link) {
-		entity->turn = pass->now + ms_to_ktime(aql_shares[entity->config.priority].delay_ms);
+		entity->turn = ktime_add_ms(pass->now, aql_shares[entity->config.priority].delay_ms);
 		list_for_each_entry_reverse(before, &sched->waiting, link)
 			if (before->turn <= entity->turn)
 				break;

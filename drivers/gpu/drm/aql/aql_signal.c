@@ -16,6 +16,7 @@
 
 #include <aql/hsa.h>
 
+#include "aql_compat.h"
 #include "aql_signal.h"
 #include "aql_trace.h"
 #include "aql_vm.h"
@@ -274,7 +275,8 @@ static int aql_signal_find_memory(struct aql_vm *vm, struct aql_signal *signal,
 static int aql_signal_publish(struct aql_signals *signals, struct aql_signal *signal,
 			      struct drm_aql_signal_create *args)
 {
-	u64 mailbox = args->mailbox_address ?: args->address + offsetof(struct aql_amd_signal, mailbox);
+	u64 mailbox = args->mailbox_address ?:
+		      args->address + offsetof(struct aql_amd_signal, mailbox);
 	struct aql_amd_signal *shared = signal->shared;
 	int err;
 
@@ -312,7 +314,7 @@ int aql_signal_create(struct aql_signals *signals, struct drm_aql_signal_create 
 	    !IS_ALIGNED(args->mailbox_address, 8))
 		return -EINVAL;
 
-	signal = kzalloc(sizeof(*signal), GFP_KERNEL_ACCOUNT);
+	signal = kzalloc_obj(*signal, GFP_KERNEL_ACCOUNT);
 	if (!signal)
 		return -ENOMEM;
 	INIT_LIST_HEAD(&signal->watches);

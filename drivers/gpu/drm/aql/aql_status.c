@@ -104,8 +104,8 @@ static void aql_status_print_line(const struct aql_queue *queue,
 	drm_printf(p, " waits-for=%s wait-address=0x%llx wait-value=%lld", waits[s->waits_for],
 		   s->wait_address, s->wait_value);
 	if (s->state == DRM_AQL_QUEUE_REJECTED)
-		drm_printf(p, " index=%llu field=%s rule=%u value=%llu limit=%llu", s->rejected_index,
-			   aql_field_name(s->violation.field), s->violation.rule,
+		drm_printf(p, " index=%llu field=%s rule=%u value=%llu limit=%llu",
+			   s->rejected_index, aql_field_name(s->violation.field), s->violation.rule,
 			   s->violation.value, s->violation.limit);
 	drm_puts(p, "\n");
 }
@@ -118,7 +118,8 @@ static void aql_status_print_packets(const struct aql_queue *queue,
 	u64 index = s->read_index - before, count = before + after;
 
 	for (; count--; index++)
-		drm_printf(p, "packet %llu: %64phN\n", index, aql_queue_hardware_slot(queue, index));
+		drm_printf(p, "packet %llu: %64phN\n", index,
+			   aql_queue_hardware_slot(queue, index));
 }
 
 void aql_status_print(struct aql_queues *queues, struct drm_printer *p, bool with_packets)

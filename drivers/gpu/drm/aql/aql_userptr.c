@@ -66,7 +66,7 @@ static int aql_userptr_pin(struct aql_bo *bo, unsigned long start)
 	}
 
 	for (; done < count; done += ret) {
-		ret = pin_user_pages_fast(start + done * PAGE_SIZE, min(count - done, AQL_PIN_BATCH),
+		ret = pin_user_pages_fast(start + PFN_PHYS(done), min(count - done, AQL_PIN_BATCH),
 					  flags, pages + done);
 		if (ret <= 0) {
 			ret = ret == -ENOMEM ? ret : -EFAULT;

@@ -2,6 +2,7 @@
 /* An address space: its page tables, what is where in it, and whether it is lost. */
 
 #include "aql_bind.h"
+#include "aql_compat.h"
 #include "aql_device.h"
 #include "aql_vm.h"
 #include "hw/aql_pagetable.h"
@@ -12,7 +13,7 @@ static int aql_vm_alloc_table(void *data, struct aql_pagetable_page *page)
 	struct aql_vram_range *range;
 	int err;
 
-	range = kmalloc(sizeof(*range), GFP_KERNEL_ACCOUNT);
+	range = kzalloc_obj(*range, GFP_KERNEL_ACCOUNT);
 	if (!range)
 		return -ENOMEM;
 
@@ -66,7 +67,7 @@ struct aql_vm *aql_vm_create(struct aql_device *adev, struct drm_file *file, u32
 	int err = -ENOMEM;
 	struct aql_vm *vm;
 
-	vm = kzalloc(sizeof(*vm), GFP_KERNEL_ACCOUNT);
+	vm = kzalloc_obj(*vm, GFP_KERNEL_ACCOUNT);
 	if (!vm)
 		return ERR_PTR(err);
 

@@ -127,7 +127,8 @@ int aql_vmid_release(struct aql_context *context)
 		return 0;
 
 	if (aql_device_enter(adev, context->epoch, &access)) {
-		err = aql_gmc_unbind_vmid(adev->hw, context->vmid) ?: aql_sdma_flush_caches(adev->hw);
+		err = aql_gmc_unbind_vmid(adev->hw, context->vmid) ?:
+		      aql_sdma_flush_caches(adev->hw);
 		if (err)
 			aql_device_fail(adev, "an address space could not be unbound");
 		aql_device_exit(adev, &access);
