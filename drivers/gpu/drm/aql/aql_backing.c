@@ -2,11 +2,14 @@
 /* The memory that the kernel adds to a queue, and its place in the client's address space. */
 
 #include "aql_backing.h"
+#include "aql_bind.h"
 #include "aql_compat.h"
 #include "hw/aql_hqd.h"
 
 /* Addresses for one slot. No 2 MiB entry straddles two, so unmapping one cannot fail. */
-#define AQL_SLOT_BYTES	(2ULL * AQL_MAX_RING_BYTES)
+#define AQL_SLOT_BYTES	(AQL_VM_WINDOW_BYTES / AQL_MAX_QUEUES)
+
+static_assert(AQL_EOP_BYTES + AQL_COPY_RING_OFFSET + AQL_MAX_RING_BYTES <= AQL_SLOT_BYTES);
 
 void aql_backings_init(struct aql_backings *backings, struct aql_vm *vm)
 {
@@ -98,7 +101,7 @@ struct aql_backing *aql_backing_get(struct aql_backings *backings, u32 ring_byte
 
 	backing->slot = slot;
 	backing->ring_bytes = ring_bytes;
-	backing->eop_address = AQL_VM_KERNEL_START + slot * AQL_SLOT_BYTES;
+	backing->eop_address = aql_bind_window() + slot * AQL_SLOT_BYTES;
 	backing->copy_address = backing->eop_address + AQL_EOP_BYTES;
 
 	err = aql_backing_allocate(backings->vm, backing) ?: aql_backing_map(backings->vm, backing);

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Binding and unbinding: check every operation, apply them, flush once, then free. */
 
+#include <linux/module.h>
+
 #include "aql_bind.h"
 #include "aql_compat.h"
 #include "aql_trace.h"
@@ -8,6 +10,22 @@
 #include "aql_vm.h"
 
 #define AQL_MAP_FLAGS	(DRM_AQL_MAP_WRITE | DRM_AQL_MAP_EXECUTE | DRM_AQL_MAP_UNCACHED)
+
+static bool low_window;
+module_param(low_window, bool, 0444);
+MODULE_PARM_DESC(low_window, "Keep the kernel's part of each queue at low GPU addresses");
+
+/* The kernel's window: the start of the upper half, or just clear of null pointers. */
+u64 aql_bind_window(void)
+{
+	return low_window ? SZ_32M : -AQL_VM_END;
+}
+
+/* The lowest address that a client can bind. A null pointer always faults. */
+u64 aql_bind_start(void)
+{
+	return low_window ? aql_bind_window() + AQL_VM_WINDOW_BYTES : PAGE_SIZE;
+}
 
 struct aql_bind_op {
 	struct drm_aql_bind_op args;
@@ -85,7 +103,7 @@ const struct drm_gpuvm_ops aql_bind_gpuvm_ops = {
 static bool aql_bind_op_well_formed(const struct drm_aql_bind_op *op)
 {
 	bool good_range = op->size && PAGE_ALIGNED(op->address | op->size | op->offset) &&
-			  op->address >= AQL_VM_START && op->address < AQL_VM_END &&
+			  op->address >= aql_bind_start() && op->address < AQL_VM_END &&
 			  op->size <= AQL_VM_END - op->address;
 	bool no_buffer = !op->flags && !op->offset && !op->handle;
 

@@ -2,6 +2,8 @@
 #ifndef AQL_BIND_H
 #define AQL_BIND_H
 
+#include <linux/types.h>
+
 struct aql_vm;
 struct drm_aql_vm_bind;
 
@@ -9,6 +11,8 @@ struct drm_aql_vm_bind;
 
 extern const struct drm_gpuvm_ops aql_bind_gpuvm_ops;
 
+u64 aql_bind_start(void);
+u64 aql_bind_window(void);
 int aql_bind(struct aql_vm *vm, struct drm_aql_vm_bind *args);
 
 #endif

@@ -59,7 +59,7 @@ static void aql_query_device(struct aql_device *adev, struct drm_aql_device_info
 static void aql_query_limits(struct aql_device *adev, struct drm_aql_limits *out)
 {
 	*out = (struct drm_aql_limits){
-		.address_start = AQL_VM_START,
+		.address_start = aql_bind_start(),
 		.address_end = AQL_VM_END,
 		.min_ring_bytes = AQL_MIN_RING_BYTES,
 		.max_ring_bytes = AQL_MAX_RING_BYTES,

@@ -3,6 +3,7 @@
 #define AQL_VM_H
 
 #include <linux/rwsem.h>
+#include <linux/sizes.h>
 
 #include <drm/drm_gpuvm.h>
 
@@ -10,11 +11,10 @@
 #include "aql_gem.h"
 #include "aql_vmid.h"
 
-/* Clients own the lower half, but for page 0: a null pointer always faults. */
-#define AQL_VM_START		PAGE_SIZE
+/* Clients own the lower half, from aql_bind_start() on. */
 #define AQL_VM_END		BIT_ULL(47)
-/* What the kernel keeps for each queue is at the start of the upper half. */
-#define AQL_VM_KERNEL_START	(-AQL_VM_END)
+/* The size of the window for what the kernel adds to queues. */
+#define AQL_VM_WINDOW_BYTES	SZ_4G
 
 /**
  * struct aql_vm - The GPU address space of a file.

@@ -96,6 +96,9 @@ int aql_vmid_acquire(struct aql_context *context)
 	guard(mutex)(&vmids->lock);
 
 	vmid = aql_vmid_choose(vmids, context);
+	/* That one would give the client all of VRAM. */
+	if (WARN_ON_ONCE(!vmid))
+		return -EBUSY;
 	if (vmid == context->vmid)
 		return vmid;
 
