@@ -314,9 +314,7 @@ static void fill_user_sgprs(const struct job *job, uint16_t properties, uint32_t
 /* These registers hold bits 47:8 of an address. */
 static uint64_t trap_address(unsigned int vmid, enum reg low)
 {
-	uint64_t value = join(gfx_vmid_register(vmid, low), gfx_vmid_register(vmid, low + 1));
-
-	return (int64_t)(value << 24) >> 16;
+	return canonical(join(gfx_vmid_register(vmid, low), gfx_vmid_register(vmid, low + 1)) << 8);
 }
 
 static void describe_dispatch(const struct job *job, const struct descriptor *descriptor,

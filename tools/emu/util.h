@@ -31,6 +31,12 @@ static inline uint64_t join(uint32_t low, uint32_t high)
 	return (uint64_t)high << 32 | low;
 }
 
+/* A 48-bit address as a wave must see it: the upper half is sign-extended. */
+static inline uint64_t canonical(uint64_t address)
+{
+	return (int64_t)(address << 16) >> 16;
+}
+
 static inline uint64_t now_ns(void)
 {
 	struct timespec time;
