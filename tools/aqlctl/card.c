@@ -12,7 +12,7 @@
 
 static bool read_card(struct card *card, const char *address)
 {
-	static const uint16_t navi31[] = { 0x7448, 0x7449, 0x744a, 0x744b, 0x744c, 0x745e };
+	static const uint16_t navi31[] = { 0x7448, 0x744a, 0x744b, 0x744c, 0x745e };
 
 	(void)snprintf(card->address, sizeof(card->address), "%s", address);
 	if (read_number(PCI_DEVICES "/%s/vendor", address) != PCI_VENDOR_AMD)

@@ -93,6 +93,8 @@ static DEFINE_SIMPLE_DEV_PM_OPS(aql_pm_ops, aql_pm_suspend, aql_pm_resume);
 /* No MODULE_DEVICE_TABLE: the card is amdgpu's unless its owner loads this module. */
 static const struct pci_device_id aql_pci_ids[] = {
 	{ PCI_DEVICE(PCI_VENDOR_ID_ATI, 0x7448) },	/* Radeon Pro W7900 */
+	{ PCI_DEVICE(PCI_VENDOR_ID_ATI, 0x744a) },	/* Radeon Pro W7900 Dual Slot */
+	{ PCI_DEVICE(PCI_VENDOR_ID_ATI, 0x744b) },	/* has firmware of its own */
 	{ PCI_DEVICE(PCI_VENDOR_ID_ATI, 0x744c) },	/* Radeon RX 7900 XT, XTX, GRE */
 	{ PCI_DEVICE(PCI_VENDOR_ID_ATI, 0x745e) },	/* Radeon Pro W7800 */
 	{}
