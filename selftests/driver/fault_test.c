@@ -43,9 +43,22 @@ TEST_F(fault, report_names_address_access_and_packets_in_flight)
 
 	status = queue_await_state(second, DRM_AQL_QUEUE_LOST);
 	EXPECT_EQ(5, status.oldest_index);
-	EXPECT_EQ(6, status.read_index);
+	EXPECT_EQ(6, status.write_index);
 	status = queue_await_state(self->queue, DRM_AQL_QUEUE_LOST);
-	EXPECT_EQ(status.read_index, status.oldest_index);
+	EXPECT_EQ(status.write_index, status.oldest_index);
+}
+
+/* Its waves run on and its packet completes, maybe before the driver has had the interrupt. */
+TEST_F(fault, kernel_that_faulted_is_never_a_success)
+{
+	struct aql_amd_signal *done;
+
+	NEEDS_EMULATOR();
+	emu_request(self->pci, "inject hold_interrupts");
+	done = queue_submit(self->queue, dispatch(self->gpu, "fill", SPARE_ADDRESS));
+	NEEDS(eventually(!peek(done->value)), "waves that run on after a fault");
+	EXPECT_EQ(-EIO, queue_wait(self->queue, done));
+	EXPECT_EQ(DRM_AQL_VM_PAGE_FAULT, gpu_status(self->gpu).state);
 }
 
 TEST_F(fault, null_pointer)
@@ -114,7 +127,7 @@ TEST_F(fault, wakes_the_error_signal_and_fails_every_watch)
 	ASSERT_TRUE(eventfd_reaches(fd, 2));
 	for (int i = 0; i < 2; i++) {
 		ASSERT_TRUE(event_ring_take(&ring, &event));
-		EXPECT_EQ(event.signal_id == error->event_id ? 0 : -EIO, event.result);
+		EXPECT_EQ(-EIO, event.result);
 	}
 	EXPECT_EQ(1, unrelated->value);
 }

@@ -167,7 +167,7 @@ TEST_F(file, receiver_works_after_the_opener_has_exited)
 		struct gpu *gpu = gpu_open();
 
 		bind_word_at_spare_address(gpu, word);
-		queue_new(gpu, variant->mode);
+		require_eq(0, queue_destroy(queue_new(gpu, variant->mode)));
 		pass(sockets[1], true, &gpu->fd, &word);
 		_exit(0);
 	}

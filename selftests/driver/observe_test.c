@@ -43,8 +43,9 @@ TEST_F(observe, status_shows_packets_in_flight)
 
 	ASSERT_TRUE(queue_works(self->queue));
 	gate = queue_hold(self->queue, &done);
-	ASSERT_TRUE(eventually((status = queue_status(self->queue)).read_index == 2));
+	status = queue_status(self->queue);
 	EXPECT_EQ(1, status.oldest_index);
+	EXPECT_EQ(2, status.write_index);
 	EXPECT_TRUE(status.status & DRM_AQL_STATUS_RESIDENT);
 
 	poke(gate->open, 1);

@@ -7,14 +7,19 @@ QUEUE_FIXTURE(packet);
 TEST_F(packet, barrier_bit_waits_for_earlier_packets)
 {
 	struct gate *gate = queue_hold(self->queue, NULL);
-	union aql_packet nop = dispatch(self->gpu, "nop");
+	uint32_t *runs = gpu_alloc(self->gpu, sizeof(*runs));
+	union aql_packet count = dispatch(self->gpu, "count", runs);
 	struct aql_amd_signal *ordered;
 
-	EXPECT_EQ(0, queue_run(self->queue, without_barrier_bit(nop)));
-	ordered = queue_submit(self->queue, nop);
+	/* Completions may come in order, so only the kernel itself shows that it has overtaken. */
+	queue_push(self->queue, without_barrier_bit(count));
+	ordered = queue_submit(self->queue, count);
+	EXPECT_TRUE(eventually(peek(*runs)));
 	EXPECT_TRUE(signal_stays_pending(self->gpu, ordered));
+	EXPECT_EQ(1, peek(*runs));
 	poke(gate->open, 1);
 	EXPECT_EQ(0, queue_wait(self->queue, ordered));
+	EXPECT_EQ(2, *runs);
 }
 
 TEST_F(packet, fences_carry_data_from_kernel_to_kernel_to_host)

@@ -125,7 +125,7 @@ TEST_F(userptr, counts_against_the_users_memlock_limit)
 
 	become_nobody();
 	limit_locked_pages(16);
-	EXPECT_EQ(-EDQUOT, pin(self->gpu, memory, 1UL << 20));
+	EXPECT_EQ(-EDQUOT, pin(self->gpu, memory, 1UL << 16));
 	/* A refusal must give its charge back. */
 	EXPECT_EQ(-EFAULT, pin(self->gpu, NULL, 16));
 
