@@ -35,7 +35,7 @@ static UOP(bad_instruction)
 	char words[MAX_INSN_WORDS * 9 + 1] = "";
 	u32 word[] = { u->imm, u->imm >> 32, u->a | (u32)u->b << 16 };
 
-	for (size_t i = 0; i < u->size; i++)
+	for (size_t i = 0; i < u->size && i < ARRAY_SIZE(word); i++)
 		snprintf(words + 9 * i, sizeof(words) - 9 * i, " %08x", word[i]);
 	return isa_raise(w, u->c, u->pc, "%s%s", u->cause, words);
 }

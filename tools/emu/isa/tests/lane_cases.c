@@ -336,7 +336,7 @@ CASE(arrays)
 	table[a % 8] ^= 0x55;
 
 	out[0] = memory.bytes[b % 96];
-	out[1] = (int8_t)memory.bytes[a % 91];
+	out[1] = (int64_t)(int8_t)memory.bytes[a % 91];
 	out[2] = memory.shorts[a % 48];
 	out[3] = memory.longs[b % 12];
 	out[4] = table[b % 8];
