@@ -93,9 +93,6 @@ linux_source()
 # Usage: debug_kernel ROOT
 debug_kernel()
 {
-	local builder
-
-	builder=$(root_with "$1" bc,bison,flex) || exit
 	cached debug "Building the debug kernel" \
-		"${1##*/} $(cat "$AQL_TOP"/tools/vm/cache/debug.*config)" "$builder"
+		"${1##*/} $(cat "$AQL_TOP"/tools/vm/cache/debug.*config)" "$1"
 }
