@@ -3,15 +3,21 @@
 include ../common.mk
 include isa/sources.mk
 
-OBJS := $(patsubst %.c,$(OBJ)/%.o,$(wildcard *.c peer/*.c))
+MODEL_OBJS := $(patsubst %.c,$(OBJ)/%.o,$(filter-out main.c,$(wildcard *.c peer/*.c))) $(ISA_OBJS)
+EMULATOR := $(O)/bin/aql-emu
+CRITIC_TEST := $(OBJ)/tests/critic_test
 override CPPFLAGS += -iquote $(CURDIR)
 
 .PHONY: all check
-all: $(O)/bin/aql-emu
+all: $(EMULATOR)
 
-$(O)/bin/aql-emu: $(OBJS) $(ISA_OBJS)
+$(EMULATOR): $(OBJ)/main.o
+$(CRITIC_TEST): $(OBJ)/tests/critic_test.o $(OBJ)/tests/host.o
+$(EMULATOR) $(CRITIC_TEST): $(MODEL_OBJS)
 	@mkdir -p $(@D)
 	$(CC) $(LDFLAGS) -o $@ $^ -ljson-c $(ISA_LIBS)
 
-check:
-	tests/regs.sh
+check: $(EMULATOR) $(CRITIC_TEST)
+	@tests/regs.sh
+	@tests/options.sh $(EMULATOR)
+	@$(CRITIC_TEST)

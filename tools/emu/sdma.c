@@ -131,6 +131,7 @@ static const struct sdma_handler handlers[] = {
 	{ TRAP, 0, 2, trap },
 	{ CONST_FILL, 0, 5, fill },
 	{ GCR, 0, 5, control_caches },
+	{ GCR, 1, 5, control_caches },	/* a client's */
 	{}
 };
 

@@ -1,0 +1,300 @@
+// SPDX-License-Identifier: MIT
+/* A driver passes only if the model can fail it: each case here is one that a driver gets wrong. */
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "engine.h"
+#include "host.h"
+#include "mem.h"
+#include "report.h"
+#include "vram.h"
+
+#define HOSTILE_ROUNDS	20000
+#define BARRIER_AND	3
+
+#define EXPECT(condition) do { \
+	if (!(condition)) { \
+		printf("# line %d: %s\n", __LINE__, #condition); \
+		exit(1); \
+	} \
+} while (0)
+
+static uint64_t read_as_client(uint64_t va)
+{
+	const struct agent agent = { "the test", HUB_GC, CLIENT_TCP, CLIENT_VMID, false };
+	uint64_t value;
+
+	gpu_lock();
+	mem_read(&agent, va, &value, sizeof(value));
+	gpu_unlock();
+	return value;
+}
+
+static void run_barrier(uint64_t signal_kind)
+{
+	load_queue(PQ_CONTROL_AQL);
+	poke(AT_SIGNAL, signal_kind);
+	poke(AT_SIGNAL + 8, 1);
+	poke(AT_RING + 56, AT_SIGNAL);
+	poke(AT_RING, BARRIER_AND);
+	ring_doorbell(0);
+	EXPECT(peek(AT_SIGNAL + 8) == 0);
+	EXPECT(peek(AT_QUEUE + 0x80) == 1);
+}
+
+static void right_driver(void)
+{
+	boot();
+	run_barrier(1);
+}
+
+static void vram_starts_dirty(void)
+{
+	power_on();
+	EXPECT(peek(0));
+	EXPECT(peek(vram_size() - FIRMWARE_VRAM_BYTES));
+}
+
+static void tlb_and_hdp_stay_stale(void)
+{
+	boot();
+	poke(AT_DATA, 1);
+	poke(AT_SIGNAL, 2);
+	EXPECT(read_as_client(AT_DATA) == 1);
+
+	map_page(AT_DATA, AT_SIGNAL | PTE_ALL_ACCESS);
+	flush_tlb();
+	EXPECT(read_as_client(AT_DATA) == 1);
+	flush_hdp();
+	EXPECT(read_as_client(AT_DATA) == 1);
+	flush_tlb();
+	EXPECT(read_as_client(AT_DATA) == 2);
+}
+
+static void fragments_are_believed(void)
+{
+	boot();
+	poke(AT_SIGNAL, 2);
+	map_page(AT_EOP, AT_EOP | PTE_ALL_ACCESS | 1 << 7);
+	map_page(AT_SIGNAL, 0);
+	flush_hdp();
+	read_as_client(AT_EOP);
+	EXPECT(read_as_client(AT_SIGNAL) == 2);
+}
+
+/* Mostly small numbers and mapped addresses, so that packets get past the first check. */
+static uint32_t plausible_dword(void)
+{
+	uint32_t value = mrand48();
+
+	switch (lrand48() % 8) {
+	case 0:
+		return value;
+	case 1:
+		return AT_SIGNAL + value % (2 * PAGE_BYTES);
+	case 2:
+		return 0xc0000000 | (value & 0x7ff00);
+	case 3:
+		return value % 8 | (value >> 8) % 4 << 16;
+	default:
+		return 0;
+	}
+}
+
+static void scramble(uint64_t offset, size_t size)
+{
+	for (size_t i = 0; i < size; i += sizeof(uint64_t))
+		poke(offset + i, join(plausible_dword(), plausible_dword()));
+}
+
+static void hostile_client(void)
+{
+	boot();
+	undefined_allowed = true;
+	srand48(1);
+	for (int round = 0; round < HOSTILE_ROUNDS; round++) {
+		scramble(AT_RING, 128);
+		scramble(AT_QUEUE + 0x80, 0x48);
+		if (round % 64 == 0)
+			scramble(AT_SIGNAL, 2 * PAGE_BYTES);
+		if (round % 3 == 0) {
+			poke(AT_RING, 1 << 16);
+			poke(AT_RING + 8, AT_DATA + lrand48() % PAGE_BYTES);
+			poke(AT_RING + 16, 64);
+		} else if (round % 3 == 1) {
+			poke(AT_RING, 2 | 1 << 16 | (1 + lrand48() % 300) << 32 | BIT(48));
+			poke(AT_RING + 8, join(1, plausible_dword()));
+			poke(AT_RING + 16, join(1, 1));
+			poke(AT_RING + 32, AT_DATA + lrand48() % 64 * 64);
+		}
+		load_queue(PQ_CONTROL_AQL);
+		ring_doorbell(plausible_dword());
+		kill_queue();
+		EXPECT(!get(R_CP_HQD_ACTIVE));
+	}
+	EXPECT(counters.packets && counters.malformed && counters.privileged);
+	EXPECT(counters.dispatches && counters.scratch_stalls && counters.vm_faults);
+}
+
+static void unknown_register(void)
+{
+	power_on();
+	gpu_lock();
+	reg_write(0x3000, 0);
+}
+
+static void gc_hub_too_early(void)
+{
+	power_on();
+	set(R_GCVM_L2_CNTL, 1);
+}
+
+static void bootloader_order(void)
+{
+	power_on();
+	boot_stage(0x10000, 0x0a);
+}
+
+static void second_boot(void)
+{
+	boot();
+	boot_stage(0x80000, 0x4f);
+}
+
+static void wrong_image(void)
+{
+	power_on();
+	start_psp();
+	load_firmware(FW_MEC, 0x2049);
+}
+
+static void missing_firmware(void)
+{
+	power_on();
+	start_psp();
+	autoload();
+}
+
+static void image_not_flushed(void)
+{
+	power_on();
+	boot_stage(0x80000, 0x4f);
+	poke(AT_IMAGE, 1);
+	set(R_MP0_SMN_C2PMSG_35, 0x10000000);
+}
+
+static void privileged_queue(void)
+{
+	boot();
+	load_queue(PQ_CONTROL_AQL | BIT(30));
+}
+
+static void vmid_reused_without_flush(void)
+{
+	boot();
+	read_as_client(AT_DATA);
+	set(R_GCVM_CONTEXT_PAGE_TABLE_BASE_ADDR_LO32 + CLIENT_VMID, (AT_TABLES + PAGE_BYTES) | 1);
+	load_queue(PQ_CONTROL_AQL);
+}
+
+static void read_through(uint64_t entry)
+{
+	boot();
+	map_page(AT_DATA, entry | PTE_ALL_ACCESS);
+	flush_hdp();
+	read_as_client(AT_DATA);
+}
+
+static void stray_dma(void)
+{
+	read_through(0x5000 | BIT(1));
+}
+
+static void firmware_memory_mapped(void)
+{
+	read_through(AT_TMR);
+}
+
+static void unknown_sdma_packet(void)
+{
+	boot();
+	poke(AT_SDMA_RING, 0x7f);
+	flush_hdp();
+	set(R_SDMA0_F32_CNTL, 0);
+	set(R_SDMA0_QUEUE_RB_BASE, (FB_LOCATION + AT_SDMA_RING) >> 8);
+	set(R_SDMA0_QUEUE_RB_CNTL, 10 << 1 | 1);
+	set(R_SDMA0_QUEUE_RB_WPTR, 4);
+}
+
+static void unannounced_undefined_use(void)
+{
+	boot();
+	run_barrier(0);
+}
+
+#define CASE(function, complaint) { #function, function, complaint }
+
+static const struct scenario {
+	const char *name;
+	void (*run)(void);
+	const char *complaint;	/* a part of the first one, or NULL if there must be none */
+} scenarios[] = {
+	CASE(right_driver, NULL),
+	CASE(vram_starts_dirty, NULL),
+	CASE(tlb_and_hdp_stay_stale, NULL),
+	CASE(fragments_are_believed, NULL),
+	CASE(hostile_client, NULL),
+	CASE(unknown_register, "unknown register at dword 0x3000"),
+	CASE(gc_hub_too_early, "GCVM_L2_CNTL before the RLC"),
+	CASE(bootloader_order, "the system driver before the key database"),
+	CASE(second_boot, "while the secure OS runs"),
+	CASE(wrong_image, "of type 0x2049, not 0x2048"),
+	CASE(missing_firmware, "AUTOLOAD_RLC without"),
+	CASE(image_not_flushed, "no HDP flush"),
+	CASE(privileged_queue, "privileged"),
+	CASE(vmid_reused_without_flush, "previous page table base"),
+	CASE(stray_dma, "bus address 0x5000"),
+	CASE(firmware_memory_mapped, "belongs to firmware"),
+	CASE(unknown_sdma_packet, "SDMA packet 0x7f is unknown"),
+	CASE(unannounced_undefined_use, "undefined use: the signal"),
+};
+
+/* The model has one card to a process, so each scenario gets a process. */
+static bool passes(const struct scenario *scenario)
+{
+	int log = memfd_create("stderr", 0), status = -1;
+	char line[256] = "";
+	pid_t child = fork();
+
+	if (!child) {
+		dup2(log, STDERR_FILENO);
+		scenario->run();
+		_exit(has_complained() != (scenario->complaint != NULL));
+	}
+	waitpid(child, &status, 0);
+	if (pread(log, line, sizeof(line) - 1, 0) > 0)
+		line[strcspn(line, "\n")] = '\0';
+	close(log);
+	if (!status && (!scenario->complaint || strstr(line, scenario->complaint)))
+		return true;
+	printf("# status %#x: %s\n", status, line);
+	return false;
+}
+
+int main(void)
+{
+	bool failed = false;
+
+	setvbuf(stdout, NULL, _IOLBF, 0);
+	printf("TAP version 13\n1..%zu\n", ARRAY_SIZE(scenarios));
+	for (size_t i = 0; i < ARRAY_SIZE(scenarios); i++) {
+		bool passed = passes(&scenarios[i]);
+
+		printf("%sok %zu %s\n", passed ? "" : "not ", i + 1, scenarios[i].name);
+		failed |= !passed;
+	}
+	return failed;
+}
