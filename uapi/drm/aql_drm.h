@@ -377,7 +377,8 @@ struct drm_aql_vm_bind {
 
 /**
  * enum drm_aql_vm_param - What %DRM_IOCTL_AQL_VM_SET_PARAM sets; 0 clears it.
- * @DRM_AQL_VM_ERROR_SIGNAL: Id of a signal to wake when the file is lost.
+ * @DRM_AQL_VM_ERROR_SIGNAL: Id of a signal to wake when the file is lost. Like all
+ *	others, its watches then fire with ``EIO``.
  * @DRM_AQL_VM_TRAP_HANDLER: Address of the code that ``s_trap`` enters, a
  *	multiple of 256. ``EBUSY`` while the file has queues.
  * @DRM_AQL_VM_TRAP_MEMORY: Address of that code's data, likewise.
@@ -440,6 +441,9 @@ enum drm_aql_vm_state {
  * @fault_access: Out: ``DRM_AQL_FAULT_*`` bits.
  * @lost: Out: ``DRM_AQL_LOST_*`` bits.
  * @stray_interrupts: Out: interrupts from this file that named no signal.
+ *
+ * A kernel that faults may still complete its signal. Waits and watches then fail;
+ * a caller that spins on the value must ask here.
  */
 struct drm_aql_vm_status {
 	__u32 flags;
@@ -736,9 +740,9 @@ enum drm_aql_queue_wait {
  * @status: ``DRM_AQL_STATUS_*`` bits.
  * @read_index: Packets before this one have started.
  * @write_index: Packets before this one are reserved.
- * @oldest_index: The packets in flight run from here to @read_index. It follows
- *	the latest packet whose completion signal reads zero, looking back at
- *	most 256 slots.
+ * @oldest_index: The first packet that is not known to be complete; those in
+ *	flight start here. It follows the latest one whose completion signal reached
+ *	zero before any fault, looking at most 256 slots back from @read_index.
  * @stalled_ns: Time since the kernel last saw @read_index move. It looks only
  *	when it is asked, by this call or through fdinfo.
  * @waits_for: An &enum drm_aql_queue_wait.

@@ -176,6 +176,7 @@ int aql_client_get_status(struct aql_client *client, struct drm_aql_vm_status *a
 	if (client->vm->context.epoch != READ_ONCE(adev->epoch))
 		flush_work(&adev->reset_work);
 
+	aql_vm_await_faults(client->vm);
 	aql_vm_get_status(client->vm, args);
 	args->stray_interrupts = READ_ONCE(client->signals.strays);
 	return 0;

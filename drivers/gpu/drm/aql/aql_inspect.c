@@ -78,6 +78,19 @@ void aql_inspect_wait(const struct aql_queue *queue, u64 index, struct drm_aql_q
 						&status->wait_signal_id);
 }
 
+static bool aql_inspect_completed(struct aql_vm *vm, u64 address)
+{
+	struct aql_amd_signal signal;
+	u64 mail;
+
+	if (aql_vm_read(vm, address, &signal, offsetof(typeof(signal), event_id)) || signal.value)
+		return false;
+
+	/* The packet that faulted completes too, but its mail is never taken. */
+	return !aql_vm_error(vm) ||
+	       (!aql_vm_read(vm, signal.event_mailbox_ptr, &mail, sizeof(mail)) && !mail);
+}
+
 /* The first packet that is not known to be complete. */
 u64 aql_inspect_oldest(const struct aql_queue *queue, u64 read_index)
 {
@@ -88,9 +101,9 @@ u64 aql_inspect_oldest(const struct aql_queue *queue, u64 read_index)
 
 	for (; count--; index--) {
 		const union aql_packet *slot = aql_queue_hardware_slot(queue, index - 1);
-		u64 signal = READ_ONCE(slot->dispatch.completion_signal);
 
-		if (signal && !aql_inspect_signal(queue, signal, NULL))
+		if (aql_inspect_completed(queue->queues->vm,
+					  READ_ONCE(slot->dispatch.completion_signal)))
 			break;
 	}
 	return index;

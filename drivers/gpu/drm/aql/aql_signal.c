@@ -180,10 +180,14 @@ static void aql_signal_test(struct aql_signals *signals, struct aql_signal *sign
 		aql_watch_test(signals, watch, woken);
 }
 
-/* Fully ordered, so a completion whose mail is taken here has its value seen next. */
-static bool aql_signal_take_mail(struct aql_signal *signal)
+/*
+ * Fully ordered, so a completion whose mail is taken here has its value seen next. A lost
+ * file keeps its mail, which then marks the completions that came after the fault.
+ */
+static bool aql_signal_take_mail(struct aql_signals *signals, struct aql_signal *signal)
 {
-	return signal->mailbox && READ_ONCE(*signal->mailbox) && xchg(signal->mailbox, 0);
+	return signal->mailbox && !aql_vm_error(signals->vm) && READ_ONCE(*signal->mailbox) &&
+	       xchg(signal->mailbox, 0);
 }
 
 /* The GPU has named @id. Returns false unless that signal exists and had mail. */
@@ -200,7 +204,7 @@ bool aql_signal_interrupt(struct aql_signals *signals, u32 id)
 		return false;
 	}
 
-	mail = aql_signal_take_mail(signal);
+	mail = aql_signal_take_mail(signals, signal);
 	aql_signal_test(signals, signal, true);
 	return mail;
 }
@@ -232,7 +236,7 @@ void aql_signals_rescan(struct aql_signals *signals)
 
 	xa_lock_irq(&signals->ids);
 	xa_for_each(&signals->ids, id, signal) {
-		aql_signal_test(signals, signal, aql_signal_take_mail(signal));
+		aql_signal_test(signals, signal, aql_signal_take_mail(signals, signal));
 		xa_unlock_irq(&signals->ids);
 		cond_resched();
 		xa_lock_irq(&signals->ids);

@@ -190,12 +190,13 @@ static u64 aql_mapping_offset(const struct aql_mapping *mapping, u64 address)
 	return mapping->base.gem.offset + address - mapping->base.va.addr;
 }
 
-/* Reads a structure of at most 64 bytes, at an address that is a multiple of 64. */
+/* Reads whole words from within one page. */
 int aql_vm_read(struct aql_vm *vm, u64 address, void *buffer, size_t size)
 {
 	struct aql_mapping *mapping = aql_vm_find(vm, address);
 
-	if (!mapping || !IS_ALIGNED(address, 64))
+	if (!mapping || !IS_ALIGNED(address, sizeof(u32)) ||
+	    offset_in_page(address) + size > PAGE_SIZE)
 		return -ENXIO;
 
 	return aql_bo_read(to_aql_bo(mapping->base.gem.obj), aql_mapping_offset(mapping, address),
@@ -267,6 +268,22 @@ bool aql_vm_lose(struct aql_vm *vm, const struct drm_aql_vm_status *cause)
 	vm->status.lost |= cause->lost;
 	WRITE_ONCE(vm->error, aql_device_error(vm->context.adev));
 	return first;
+}
+
+/*
+ * A wave runs on after a fault, so its packet completes. The fault's interrupt is sent
+ * first, but whoever reads the signal directly can be quicker than the handler.
+ */
+int aql_vm_await_faults(struct aql_vm *vm)
+{
+	struct aql_device *adev = vm->context.adev;
+	struct aql_access access;
+
+	if (aql_device_enter(adev, vm->context.epoch, &access)) {
+		aql_hw_preview_faults(adev->hw);
+		aql_device_exit(adev, &access);
+	}
+	return aql_vm_error(vm);
 }
 
 void aql_vm_get_status(struct aql_vm *vm, struct drm_aql_vm_status *status)

@@ -85,6 +85,8 @@ int aql_hw_boot(struct aql_hw *hw);
 void aql_hw_halt(struct aql_hw *hw);
 /* Delivers events whose interrupt was lost. Touches no register if there is none. May sleep. */
 void aql_hw_poll_events(struct aql_hw *hw);
+/* Delivers, ahead of their turn and then again, the faults that wait in the interrupt ring. */
+void aql_hw_preview_faults(struct aql_hw *hw);
 /* Prints the registers that explain a hang. */
 void aql_hw_dump(struct aql_hw *hw, struct drm_printer *p);
 

@@ -258,6 +258,32 @@ static irqreturn_t handle_backlog(int irq, void *data)
 	}
 }
 
+static bool is_fault(enum aql_hw_event_type type)
+{
+	return type == AQL_HW_EVENT_PAGE_FAULT || type == AQL_HW_EVENT_ILLEGAL_INSTRUCTION ||
+	       type == AQL_HW_EVENT_MEMORY_VIOLATION || type == AQL_HW_EVENT_PRIVILEGED;
+}
+
+void aql_hw_preview_faults(struct aql_hw *hw)
+{
+	const struct entry *ring = hw->gmc.gart[AQL_GART_IH_RING].cpu;
+	struct aql_ih *ih = &hw->ih;
+	u32 wptr;
+
+	guard(spinlock_irq)(&ih->lock);
+
+	wptr = entry_at(le32_to_cpu(READ_ONCE(hw->gmc.writeback->ih_wptr)));
+	/* The card writes an entry before the pointer that covers it. */
+	dma_rmb();
+
+	for (u32 i = ih->rptr; ih->enabled && i != wptr; i = (i + 1) % RING_ENTRIES) {
+		struct aql_hw_event event = {};
+
+		if (decode(hw, &ring[i], &event) && is_fault(event.type))
+			ih->handler(ih->data, &event);
+	}
+}
+
 /* One lap covers all that was in the ring at the call, however fast it fills. */
 void aql_hw_poll_events(struct aql_hw *hw)
 {
