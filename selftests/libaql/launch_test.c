@@ -120,7 +120,9 @@ TEST_F(launch, grid_past_32_bits_is_refused)
 		ARGS(&counter), 0, CONTEXT->queue,
 	};
 	struct aql_signal *future = new_signal(CONTEXT, 1);
-	struct aql_grid_launch grid = { hip.grid_dim, hip.block_dim, 0, 0, -1, hip.stream, &future };
+	struct aql_grid_launch grid = {
+		hip.grid_dim, hip.block_dim, 0, 0, -1, hip.stream, &future,
+	};
 
 	FAILS(aql_hip_launch(&hip), EINVAL, "grid_size_x would be 16777220 blocks of 256");
 	FAILS(aql_grid_launch(&grid, hip.func, hip.args), EINVAL, "16777220 blocks");
@@ -150,7 +152,8 @@ TEST_F(launch, zero_blocks_is_a_barrier)
 	count.done = new_signal(CONTEXT, 1);
 	OK(aql_launch(CONTEXT->queue, &count));
 
-	FAILS(aql_signal_wait(count.done, NULL, aql_deadline(A_MOMENT)), ETIME, "waiting on signal");
+	FAILS(aql_signal_wait(count.done, NULL, aql_deadline(A_MOMENT)), ETIME,
+	      "waiting on signal");
 	OK(aql_signal_store(gate, 0));
 	OK(aql_signal_wait(count.done, NULL, SOON));
 	EXPECT_EQ(0, aql_signal_load(count.done));
@@ -163,7 +166,8 @@ TEST_F(launch, refused_batch_sends_nothing)
 
 	batch[0] = batch[1] = launch_of(CONTEXT->module, "nothing", 1, 1, NULL);
 	batch[1].group.y = 1025;
-	FAILS(aql_launch_batch(CONTEXT->queue, batch, 2), EINVAL, "launch 1: cannot launch nothing");
+	FAILS(aql_launch_batch(CONTEXT->queue, batch, 2), EINVAL,
+	      "launch 1: cannot launch nothing");
 	EXPECT_EQ(0U, aql_queue_amd(CONTEXT->queue)->write_dispatch_id);
 }
 
@@ -203,7 +207,8 @@ TEST_F(launch, arguments_live_until_their_kernel_has_run)
 TEST_F(launch, fault_is_explained)
 {
 	uint32_t *nowhere = new_memory(CONTEXT, PAGE);
-	struct aql_launch count = launch_of(CONTEXT->module, "store", 1, 1, ARGS(&nowhere, &nowhere));
+	struct aql_launch count = launch_of(CONTEXT->module, "store", 1, 1,
+					    ARGS(&nowhere, &nowhere));
 	struct aql_signal *never = new_signal(CONTEXT, 1);
 	char words[64];
 
@@ -248,8 +253,8 @@ TEST_F(shapes, list_across_devices)
 		counters[i] = new_memory(contexts[i], PAGE);
 		args[i] = (void *)&counters[i];
 		list[i] = (struct aql_hip_launch){
-			kernel_of(contexts[i]->module, "count"), AQL_DIM3(1), AQL_DIM3(1), &args[i], 0,
-			contexts[i]->queue,
+			kernel_of(contexts[i]->module, "count"), AQL_DIM3(1), AQL_DIM3(1),
+			&args[i], 0, contexts[i]->queue,
 		};
 	}
 

@@ -68,7 +68,8 @@ TEST_F(objects, one_pointer_serves_both_sides)
 		size_t words = i % 2 ? MIB : 3;
 		uint32_t *memory;
 
-		OK(aql_alloc(CONTEXT->device, words * sizeof(*memory), kinds[i / 2], (void *)&memory));
+		OK(aql_alloc(CONTEXT->device, words * sizeof(*memory), kinds[i / 2],
+			     (void *)&memory));
 		EXPECT_EQ(0U, (uintptr_t)memory % (i % 2 ? 2 * MIB : PAGE));
 		memory[words - 1] = 41;
 		OK(aql_sync_vram(CONTEXT->device));
@@ -87,7 +88,8 @@ TEST_F(objects, bad_allocations_are_named)
 	FAILS(aql_alloc(CONTEXT->device, SIZE_MAX, 0, (void *)&memory), ENOMEM, "no address space");
 	FAILS(aql_alloc(CONTEXT->device, 1ULL << 40, AQL_MEMORY_GPU_ONLY, (void *)&memory), ENOMEM,
 	      "1099511627776 bytes of VRAM");
-	FAILS(aql_pin(CONTEXT->device, &memory, 1, AQL_MEMORY_VRAM, (void *)&memory), EINVAL, "flags");
+	FAILS(aql_pin(CONTEXT->device, &memory, 1, AQL_MEMORY_VRAM, (void *)&memory), EINVAL,
+	      "flags");
 	FAILS(aql_pin(CONTEXT->device, NULL, 1, 0, (void *)&memory), EFAULT, "cannot pin");
 	FAILS(aql_free(CONTEXT->device, aql_queue_slot(CONTEXT->queue, 0)), EBUSY, "live queue");
 }
@@ -106,20 +108,27 @@ TEST_F(objects, pins_may_share_a_page)
 	EXPECT_EQ(1U, words[1]);
 }
 
-TEST_F(objects, caller_chooses_the_address)
+TEST_F(objects, caller_chooses_the_address_and_shares_the_buffer)
 {
-	uint32_t *view, handle;
-	uint64_t offset, address = 1ULL << 32;
+	struct context other;
+	uint32_t *view, handle, imported;
+	uint64_t offset, address = 1ULL << 36;
 
-	OK(aql_gem_create(CONTEXT->device, 2 * PAGE, DRM_AQL_PLACEMENT_SYSTEM, 0, &handle, &offset));
+	OK(aql_gem_create(CONTEXT->device, 2 * PAGE, DRM_AQL_PLACEMENT_SYSTEM, 0, &handle,
+			  &offset));
 	view = mmap(NULL, 2 * PAGE, PROT_READ, MAP_SHARED, aql_device_fd(CONTEXT->device),
 		    (off_t)offset);
 	ASSERT_NE(MAP_FAILED, view);
 	OK(aql_vm_map(CONTEXT->device, address, PAGE, handle, PAGE, DRM_AQL_MAP_WRITE));
-	FAILS(aql_vm_map(CONTEXT->device, address + 1, PAGE, handle, 0, 0), EINVAL, "0x100000001");
+	FAILS(aql_vm_map(CONTEXT->device, address + 1, PAGE, handle, 0, 0), EINVAL, "0x1000000001");
+	ASSERT_TRUE(context_open(&other, 0, 0));
+	OK(aql_gem_import(other.device, CONTEXT->device, handle, &imported));
+	OK(aql_vm_map(other.device, address, PAGE, imported, PAGE, DRM_AQL_MAP_WRITE));
 	OK(aql_gem_close(CONTEXT->device, handle));
 	run(CONTEXT, launch_of(CONTEXT->module, "count", 1, 1, ARGS(&address)));
-	EXPECT_EQ(1U, view[PAGE / sizeof(*view)]);
+	run(&other, launch_of(other.module, "count", 1, 1, ARGS(&address)));
+	EXPECT_EQ(2U, view[PAGE / sizeof(*view)]);
+	aql_device_close(other.device);
 }
 
 static void *release_later(void *signal)

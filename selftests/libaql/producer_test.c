@@ -15,7 +15,8 @@ BOTH_MODES_FIXTURE(producer);
 static union aql_packet empty_packet(const struct aql_signal *done)
 {
 	return (union aql_packet){ .barrier = {
-		.header = aql_header(AQL_PACKET_BARRIER_AND, true, AQL_FENCE_SYSTEM, AQL_FENCE_SYSTEM),
+		.header = aql_header(AQL_PACKET_BARRIER_AND, true, AQL_FENCE_SYSTEM,
+				     AQL_FENCE_SYSTEM),
 		.completion_signal = aql_signal_handle(done),
 	} };
 }
@@ -119,7 +120,8 @@ static void *produce(void *argument)
 {
 	struct producer *self = argument;
 	struct aql_queue *queue = self->context->queue;
-	struct aql_launch count = launch_of(self->context->module, "count", 1, 1, ARGS(&self->counter));
+	struct aql_launch count = launch_of(self->context->module, "count", 1, 1,
+					    ARGS(&self->counter));
 	union aql_packet packet;
 	uint64_t index;
 
@@ -203,7 +205,8 @@ TEST_F(producer, system_calls_of_a_batch)
 	EXPECT_EQ(variant->flags & AQL_QUEUE_DIRECT ? 0 : 1, reap(child));
 	/* The kick of a CHECKED queue was counted instead of made. */
 	if (!(variant->flags & AQL_QUEUE_DIRECT))
-		OK(aql_queue_ring(CONTEXT->queue, aql_queue_amd(CONTEXT->queue)->write_dispatch_id - 1));
+		OK(aql_queue_ring(CONTEXT->queue,
+				  aql_queue_amd(CONTEXT->queue)->write_dispatch_id - 1));
 	EXPECT_TRUE(eventually(peek(*counter) == 1 + ARRAY_SIZE(batch)));
 }
 
@@ -234,7 +237,8 @@ TEST_F(direct, library_stops_a_bad_packet)
 {
 	struct aql_signal *done = new_signal(CONTEXT, 1);
 	union aql_packet batch[2] = {
-		empty_packet(done), packet_of(CONTEXT, launch_of(CONTEXT->module, "nothing", 1, 1, NULL)),
+		empty_packet(done),
+		packet_of(CONTEXT, launch_of(CONTEXT->module, "nothing", 1, 1, NULL)),
 	};
 	uint64_t index;
 
@@ -264,8 +268,8 @@ TEST_F(direct, bad_options_are_named)
 {
 	struct aql_queue *queue;
 
-	FAILS(aql_queue_create(CONTEXT->device, &(struct aql_queue_options){ .slots = 100 }, &queue),
-	      EINVAL, "not 100");
+	FAILS(aql_queue_create(CONTEXT->device, &(struct aql_queue_options){ .slots = 100 },
+			       &queue), EINVAL, "not 100");
 	FAILS(aql_queue_create(CONTEXT->device, &(struct aql_queue_options){ .slots = 1U << 26 },
 			       &queue), E2BIG, "not 67108864");
 	FAILS(aql_queue_create(CONTEXT->device, &(struct aql_queue_options){ .flags = 8 }, &queue),

@@ -15,7 +15,8 @@ static void check_sums(const uint32_t *sums, uint32_t bytes, uint32_t runs)
 	uint32_t words = bytes / sizeof(uint32_t);
 
 	for (uint32_t id = 0; id < ITEMS; id++)
-		require_eq((uint32_t)(runs * (id * words * words + words * (words - 1) / 2)), sums[id]);
+		require_eq((uint32_t)(runs * (id * words * words + words * (words - 1) / 2)),
+			   sums[id]);
 }
 
 static uint64_t backing(const struct context *context)
@@ -51,7 +52,8 @@ static void *open_gate_later(void *gate)
 TEST_F(scratch, old_memory_lives_while_in_use_and_is_then_freed)
 {
 	uint32_t *small = new_memory(CONTEXT, PAGE), *large = new_memory(CONTEXT, PAGE);
-	struct aql_launch first = launch_of(CONTEXT->module, "private_16", ITEMS, GROUP, ARGS(&small));
+	struct aql_launch first = launch_of(CONTEXT->module, "private_16", ITEMS, GROUP,
+					    ARGS(&small));
 	uint64_t before = vram_free(CONTEXT), outgrown;
 	struct aql_signal *gate = close_gate(CONTEXT);
 	pthread_t opener;

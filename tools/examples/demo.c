@@ -101,7 +101,7 @@ static void matrix_multiply(struct demo *demo)
 			sum += a[i - i % side + k] * b[k * side + i % side];
 		expect("matrix multiply", i, product[i], sum);
 	}
-	printf("matrix multiply: woke from epoll; all %u x %u products, tiled in LDS, match the CPU\n",
+	printf("matrix multiply: woke from epoll; all %u x %u products match the CPU\n",
 	       side, side);
 }
 

@@ -59,10 +59,12 @@ int main(void)
 			err(1, "epoll_wait");
 		/* The ring says which watches fired, with no system call and no search. */
 		for (; check(aql_event_ring_read(watch.ring, &event, 1)); left--) {
+			uint64_t job = event.cookie;
+
 			if (event.result)
 				errx(1, "job %llu: %s", event.cookie, strerror(-event.result));
 			for (size_t i = 0; i < ITEMS; i++)
-				expect("scale", i, out[event.cookie][i], in[i] * (float)event.cookie);
+				expect("scale", i, out[job][i], in[i] * (float)job);
 		}
 	}
 	printf("%d jobs completed through one eventfd\n", JOBS);

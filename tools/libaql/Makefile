@@ -49,7 +49,8 @@ $(OBJ)/sanitized/%.o: %.c
 	@mkdir -p $(@D)
 	$(CC) $(CPPFLAGS) $(CFLAGS) $(SANITIZE) -c -o $@ $<
 
-$(OBJ)/tests/run: $(SOURCES:%.c=$(OBJ)/sanitized/%.o) $(patsubst %.c,$(OBJ)/%.o,$(wildcard tests/*.c))
+$(OBJ)/tests/run: $(SOURCES:%.c=$(OBJ)/sanitized/%.o) \
+		  $(patsubst %.c,$(OBJ)/%.o,$(wildcard tests/*.c))
 	$(CC) $(CFLAGS) $(SANITIZE) $(LDFLAGS) -o $@ $^ $(LDLIBS)
 
 # A damaged length makes msgpack-c ask for gigabytes, which it must then do without.

@@ -139,7 +139,8 @@ static int extract(struct aql_code *code)
 	if (reader.overrun)
 		return libaql_damaged("the bundle's list of entries is cut short");
 	if (!best)
-		return libaql_fail(-ENOEXEC, "the bundle has code for %s, but the GPU is " PROCESSOR,
+		return libaql_fail(-ENOEXEC,
+				   "the bundle has code for %s, but the GPU is " PROCESSOR,
 				   seen.length ? seen.text : "no AMD GPU");
 	if (!best_size || !fits(best_offset, best_size, code->file_size))
 		return libaql_damaged("the bundle's entry is empty or ends beyond the file");

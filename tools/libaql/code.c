@@ -25,8 +25,10 @@ static int check_magic(const uint8_t *bytes, size_t size)
 		return libaql_fail(-ENOEXEC, "not a code object: it is empty");
 	if (size >= 4 && !memcmp(bytes, "BC\xc0\xde", 4))
 		return libaql_fail(-ENOEXEC, "LLVM bitcode, not a linked code object");
-	if ((size < SELFMAG || memcmp(bytes, ELFMAG, SELFMAG) != 0) && !libaql_is_bundle(bytes, size))
-		return libaql_fail(-ENOEXEC, "not a code object: neither ELF nor an offload bundle");
+	if ((size < SELFMAG || memcmp(bytes, ELFMAG, SELFMAG) != 0) &&
+	    !libaql_is_bundle(bytes, size))
+		return libaql_fail(-ENOEXEC,
+				   "not a code object: neither ELF nor an offload bundle");
 	return 0;
 }
 

@@ -45,7 +45,8 @@ static int check_header(struct aql_code *code, const GElf_Ehdr *header)
 	code->info.version = header->e_ident[EI_ABIVERSION] + ABI_VERSION_BIAS;
 	if (header->e_machine != EM_AMDGPU || header->e_ident[EI_CLASS] != ELFCLASS64 ||
 	    header->e_ident[EI_DATA] != ELFDATA2LSB)
-		return libaql_fail(-ENOEXEC, "not a code object: ELF for machine %u, not an AMD GPU",
+		return libaql_fail(-ENOEXEC,
+				   "not a code object: ELF for machine %u, not an AMD GPU",
 				   header->e_machine);
 	if (header->e_ident[EI_OSABI] != OSABI_AMDGPU_HSA)
 		return libaql_fail(-ENOEXEC,
@@ -122,7 +123,8 @@ static const struct code_segment *segment_at(const struct aql_code *code, uint64
 	for (uint32_t i = 0; i < code->segment_count; i++) {
 		const struct code_segment *segment = &code->segments[i];
 
-		if (offset >= segment->offset && fits(offset - segment->offset, size, segment->size))
+		if (offset >= segment->offset &&
+		    fits(offset - segment->offset, size, segment->size))
 			return segment;
 	}
 	return NULL;
@@ -261,13 +263,14 @@ static int add_relocation(struct aql_code *code, const struct symbol_table *dyna
 
 	if (type != RELOCATION_RELATIVE64) {
 		GElf_Sym symbol;
-		const char *name = read_symbol(code->elf, dynamic, GELF_R_SYM(rela->r_info), &symbol);
+		const char *name = read_symbol(code->elf, dynamic, GELF_R_SYM(rela->r_info),
+					       &symbol);
 
 		if (!name)
 			return libaql_damaged("a relocation names no symbol");
 		if (symbol.st_shndx == SHN_UNDEF && GELF_ST_BIND(symbol.st_info) == STB_GLOBAL)
-			return libaql_fail(-ENOEXEC, "it uses the symbol \"%s\" without defining it",
-					   name);
+			return libaql_fail(-ENOEXEC,
+					   "it uses the symbol \"%s\" without defining it", name);
 		relocation.absolute = symbol.st_shndx == SHN_UNDEF || symbol.st_shndx == SHN_ABS;
 		relocation.value += symbol.st_value;
 	}
@@ -322,12 +325,14 @@ static int read_descriptor(const struct aql_code *code, struct code_kernel *kern
 	    !fits(symbol->offset - segment->offset, sizeof(*descriptor), segment->file_size))
 		return libaql_damaged("kernel %s has no descriptor", info->name);
 	kernel->offset = symbol->offset;
-	memcpy(descriptor, segment->bytes + (symbol->offset - segment->offset), sizeof(*descriptor));
+	memcpy(descriptor, segment->bytes + (symbol->offset - segment->offset),
+	       sizeof(*descriptor));
 
 	entry = symbol->offset + descriptor->kernel_code_entry_byte_offset;
 	segment = segment_at(code, entry, sizeof(uint32_t));
 	if (!segment || !segment->executable || entry % ENTRY_ALIGN)
-		return libaql_damaged("the entry point of kernel %s is not in its code", info->name);
+		return libaql_damaged("the entry point of kernel %s is not in its code",
+				      info->name);
 
 	/* The hardware goes by the descriptor. */
 	if (info->group_segment_size < descriptor->group_segment_fixed_size)

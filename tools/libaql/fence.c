@@ -137,7 +137,8 @@ static int next_kernarg_chunk(struct aql_queue *queue, size_t size)
 		chunk->fence = queue->fences_sent;
 		STAILQ_INSERT_TAIL(&queue->retired_kernargs, chunk, link);
 	}
-	while ((chunk = libaql_fence_reclaim(queue, &queue->retired_kernargs)) && chunk->size < size)
+	while ((chunk = libaql_fence_reclaim(queue, &queue->retired_kernargs)) &&
+	       chunk->size < size)
 		libaql_queue_memory_free(queue, chunk);
 
 	queue->kernargs = chunk;

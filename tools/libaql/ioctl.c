@@ -88,11 +88,13 @@ int aql_gem_create(struct aql_device *device, uint64_t size, uint32_t placement,
 	struct drm_aql_memory_info memory;
 
 	if (error == -ENOMEM && vram && !aql_device_memory(device, &memory))
-		return libaql_fail(error, "cannot allocate %" PRIu64 " bytes of %sVRAM: %llu are free",
+		return libaql_fail(error,
+				   "cannot allocate %" PRIu64 " bytes of %sVRAM: %llu are free",
 				   size, visible ? "CPU-visible " : "",
 				   visible ? memory.visible_free : memory.vram_free);
 	if (error)
-		return libaql_fail_ioctl(device, 0, error, "cannot allocate %" PRIu64 " bytes of %s",
+		return libaql_fail_ioctl(device, 0, error,
+					 "cannot allocate %" PRIu64 " bytes of %s",
 					 size, vram ? "VRAM" : "system memory");
 	*handle = create.handle;
 	if (mmap_offset)
@@ -117,12 +119,27 @@ int aql_gem_userptr(struct aql_device *device, const void *pointer, uint64_t siz
 	return 0;
 }
 
+int aql_gem_import(struct aql_device *device, const struct aql_device *source,
+		   uint32_t source_handle, uint32_t *handle)
+{
+	struct drm_aql_gem_import import = { .fd = source->fd, .source_handle = source_handle };
+	int error = libaql_ioctl(device, DRM_IOCTL_AQL_GEM_IMPORT, &import);
+
+	if (error)
+		return libaql_fail_ioctl(device, 0, error, "cannot import buffer %u",
+					 source_handle);
+	*handle = import.handle;
+	return 0;
+}
+
 int aql_gem_close(struct aql_device *device, uint32_t handle)
 {
 	struct drm_gem_close close = { .handle = handle };
 	int error = libaql_ioctl(device, DRM_IOCTL_GEM_CLOSE, &close);
 
-	return error ? libaql_fail(error, "cannot close handle %u: %s", handle, strerror(-error)) : 0;
+	if (error)
+		return libaql_fail(error, "cannot close handle %u: %s", handle, strerror(-error));
+	return 0;
 }
 
 int aql_vm_bind(struct aql_device *device, const struct drm_aql_bind_op *ops, uint32_t count)
@@ -167,7 +184,11 @@ int aql_vm_map(struct aql_device *device, uint64_t address, uint64_t size, uint3
 
 int aql_vm_unmap(struct aql_device *device, uint64_t address, uint64_t size)
 {
-	struct drm_aql_bind_op op = { .type = DRM_AQL_BIND_UNMAP, .address = address, .size = size };
+	struct drm_aql_bind_op op = {
+		.type = DRM_AQL_BIND_UNMAP,
+		.address = address,
+		.size = size,
+	};
 
 	return aql_vm_bind(device, &op, 1);
 }

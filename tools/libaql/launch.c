@@ -13,8 +13,10 @@ static int prepare(struct aql_queue *queue, const struct aql_launch *launches, u
 		uint32_t bytes;
 
 		error = libaql_packet_plan(queue, &launches[i], &packet);
+		if (error && count > 1)
+			return libaql_fail(error, "launch %u: %s", i, aql_error());
 		if (error)
-			return count > 1 ? libaql_fail(error, "launch %u: %s", i, aql_error()) : error;
+			return error;
 		if (!is_dispatch(&packet))
 			continue;
 		bytes = libaql_scratch_wave_bytes(packet.dispatch.private_segment_size,
@@ -66,7 +68,8 @@ int aql_launch_batch(struct aql_queue *queue, const struct aql_launch *launches,
 	int error = send(queue, launches, count, &sent);
 
 	if (error && sent && count > 1)
-		return libaql_fail(error, "%s; %u of %u launches were sent", aql_error(), sent, count);
+		return libaql_fail(error, "%s; %u of %u launches were sent", aql_error(), sent,
+				   count);
 	return error;
 }
 
@@ -148,8 +151,8 @@ int aql_hip_launch_multi(const struct aql_hip_launch *launches, uint32_t count, 
 	for (uint32_t i = 1; !error && i < count; i++)
 		for (uint32_t j = 0; j < i; j++)
 			if (launches[i].func->device == launches[j].func->device)
-				return libaql_fail(-EINVAL, "launches %u and %u are for the same device",
-						   j, i);
+				return libaql_fail(-EINVAL,
+						   "launches %u and %u use the same device", j, i);
 
 	if (!error && !(flags & AQL_HIP_NO_PRE_SYNC))
 		error = hip_each(launches, count, hip_finish);
@@ -188,7 +191,8 @@ static int from_grid(const struct aql_grid_launch *grid, struct aql_launch *laun
 	return 0;
 }
 
-int aql_grid_launch(const struct aql_grid_launch *grid, const struct aql_kernel *kernel, void **args)
+int aql_grid_launch(const struct aql_grid_launch *grid, const struct aql_kernel *kernel,
+		    void **args)
 {
 	struct aql_launch launch = {
 		.kernel = kernel,

@@ -179,7 +179,8 @@ static int parse_arg(const msgpack_object *object, struct code_kernel *kernel,
 			return parse_declared_arg(&map, arg);
 		}
 	}
-	return libaql_fail(-ENOEXEC, "kernel %s takes an unknown kind of argument: %.*s of %u bytes",
+	return libaql_fail(-ENOEXEC,
+			   "kernel %s takes an unknown kind of argument: %.*s of %u bytes",
 			   kernel->info.name, (int)kind->via.str.size, kind->via.str.ptr, size);
 }
 

@@ -47,7 +47,8 @@ static int check_objects(const struct aql_queue *queue, const struct aql_launch 
 		return libaql_fail(-EXDEV, "the signal and the queue belong to different devices");
 	for (uint32_t i = 0; i < info->arg_count; i++)
 		if (!launch->args || !launch->args[i])
-			return libaql_fail(-EINVAL, "it takes %u arguments, and args[%u] is missing",
+			return libaql_fail(-EINVAL,
+					   "it takes %u arguments, and args[%u] is missing",
 					   info->arg_count, i);
 	return 0;
 }
@@ -147,15 +148,16 @@ static int set_segments(const struct aql_launch *launch, struct aql_dispatch_pac
 }
 
 /* The compiler relies on these bounds, to drop barriers for one, and nothing later knows them. */
-static int check_bounds(const struct aql_kernel_info *info, const struct aql_dispatch_packet *packet)
+static int check_bounds(const struct aql_kernel_info *info,
+			const struct aql_dispatch_packet *packet)
 {
 	const uint32_t *required = info->required_workgroup_size;
 
 	if (required[0] && (required[0] != packet->workgroup_size_x ||
 			    required[1] != packet->workgroup_size_y ||
 			    required[2] != packet->workgroup_size_z))
-		return libaql_fail(-EINVAL, "workgroup_size is %u,%u,%u, but the kernel was compiled "
-				   "for %u,%u,%u only", packet->workgroup_size_x,
+		return libaql_fail(-EINVAL, "workgroup_size is %u,%u,%u, but the kernel was "
+				   "compiled for %u,%u,%u only", packet->workgroup_size_x,
 				   packet->workgroup_size_y, packet->workgroup_size_z, required[0],
 				   required[1], required[2]);
 	if (aql_workgroup_size(packet) > info->max_workgroup_size)
@@ -191,8 +193,8 @@ int libaql_packet_plan(const struct aql_queue *queue, const struct aql_launch *l
 		.completion_signal = aql_signal_handle(launch->done),
 	} };
 	error = check_objects(queue, launch) ?: set_header(launch, &packet->dispatch) ?:
-		set_geometry(launch, &packet->dispatch) ?: set_segments(launch, &packet->dispatch) ?:
-		validate(queue, info, packet);
+		set_geometry(launch, &packet->dispatch) ?:
+		set_segments(launch, &packet->dispatch) ?: validate(queue, info, packet);
 	if (error)
 		return libaql_fail(error, "cannot launch %s: %s", info->name, aql_error());
 
@@ -210,7 +212,9 @@ static void set_hidden_args(const struct aql_queue *queue, const struct aql_laun
 	static const struct aql_services no_services;
 	const struct aql_services *services = launch->services ?: &no_services;
 	const struct code_kernel *kernel = launch->kernel->code;
-	const struct aql_dim3 grid = { packet->grid_size_x, packet->grid_size_y, packet->grid_size_z };
+	const struct aql_dim3 grid = {
+		packet->grid_size_x, packet->grid_size_y, packet->grid_size_z,
+	};
 	uint64_t values[HIDDEN_VALUES] = {
 		[HIDDEN_GRID_DIMS] = packet->setup,
 		[HIDDEN_PRINTF_BUFFER] = services->printf_buffer,
@@ -235,7 +239,8 @@ static void set_hidden_args(const struct aql_queue *queue, const struct aql_laun
 	}
 	for (int i = 0; i < HIDDEN_VALUES; i++)
 		if (kernel->hidden[i].size)
-			memcpy(kernarg + kernel->hidden[i].offset, &values[i], kernel->hidden[i].size);
+			memcpy(kernarg + kernel->hidden[i].offset, &values[i],
+			       kernel->hidden[i].size);
 }
 
 void libaql_packet_set_args(const struct aql_queue *queue, const struct aql_launch *launch,

@@ -19,7 +19,8 @@ static int check_options(const struct aql_device *device, const struct aql_queue
 	uint32_t slots = options->slots ?: DEFAULT_SLOTS;
 
 	if (options->flags & ~KNOWN_FLAGS)
-		return libaql_fail(-EINVAL, "unknown queue flags %#x", options->flags & ~KNOWN_FLAGS);
+		return libaql_fail(-EINVAL, "unknown queue flags %#x",
+				   options->flags & ~KNOWN_FLAGS);
 	if (slots < fewest || slots > most || __builtin_popcount(slots) != 1)
 		return libaql_fail(slots > most ? -E2BIG : -EINVAL,
 				   "a ring has a power of two of slots from %u to %u, not %u",
@@ -221,7 +222,8 @@ int aql_queue_doorbell(struct aql_queue *queue, uint64_t **doorbell)
 
 	pthread_mutex_lock(&device->lock);
 	page = device->doorbells ?: mmap(NULL, DRM_AQL_DOORBELL_BYTES, PROT_READ | PROT_WRITE,
-					 MAP_SHARED, device->fd, (off_t)queue->doorbell_mmap_offset);
+					 MAP_SHARED, device->fd,
+					 (off_t)queue->doorbell_mmap_offset);
 	if (page == MAP_FAILED)
 		error = libaql_errno();
 	else
@@ -239,8 +241,10 @@ int aql_queue_status(struct aql_queue *queue, struct drm_aql_queue_status *statu
 
 	*status = (struct drm_aql_queue_status){ .queue_id = queue->id };
 	error = libaql_ioctl(queue->device, DRM_IOCTL_AQL_QUEUE_STATUS, status);
-	return error ? libaql_fail_ioctl(queue->device, 0, error, "cannot get the status of queue %u",
-					 queue->id) : 0;
+	if (error)
+		return libaql_fail_ioctl(queue->device, 0, error, "queue %u has no status",
+					 queue->id);
+	return 0;
 }
 
 static int update(struct aql_queue *queue, struct drm_aql_queue_update change, const char *verb)
@@ -251,13 +255,14 @@ static int update(struct aql_queue *queue, struct drm_aql_queue_update change, c
 	error = libaql_ioctl(queue->device, DRM_IOCTL_AQL_QUEUE_UPDATE, &change);
 	if (error == -EINVAL && change.flags == DRM_AQL_UPDATE_SKIP)
 		return libaql_fail(error, "queue %u has no rejected packet to skip", queue->id);
-	return error ? libaql_fail_ioctl(queue->device, queue->id, error, "cannot %s queue %u", verb,
-					 queue->id) : 0;
+	return error ? libaql_fail_ioctl(queue->device, queue->id, error, "cannot %s queue %u",
+					 verb, queue->id) : 0;
 }
 
 int aql_queue_pause(struct aql_queue *queue)
 {
-	return update(queue, (struct drm_aql_queue_update){ .flags = DRM_AQL_UPDATE_PAUSE }, "pause");
+	return update(queue, (struct drm_aql_queue_update){ .flags = DRM_AQL_UPDATE_PAUSE },
+		      "pause");
 }
 
 int aql_queue_resume(struct aql_queue *queue)

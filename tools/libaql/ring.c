@@ -106,8 +106,8 @@ static int check_count(const struct aql_queue *queue, uint32_t count)
 {
 	if (!count || count > queue->slots)
 		return libaql_fail(count ? -E2BIG : -EINVAL,
-				   "a batch for this ring has 1 to %u packets, not %u", queue->slots,
-				   count);
+				   "a batch for this ring has 1 to %u packets, not %u",
+				   queue->slots, count);
 	return 0;
 }
 
@@ -167,8 +167,8 @@ int aql_queue_publish(struct aql_queue *queue, uint64_t index, const union aql_p
 
 	if (!error && !libaql_scratch_claim(queue, index, raw_scratch(packet)))
 		error = libaql_fail(-ENOBUFS,
-				    "packet %" PRIu64 " was not submitted: private_segment_size is %u, "
-				    "more than aql_queue_grow_scratch() has provided",
+				    "packet %" PRIu64 " was not submitted: private_segment_size "
+				    "is %u, more than aql_queue_grow_scratch() has provided",
 				    index, packet->dispatch.private_segment_size);
 	aql_queue_publish_unchecked(queue, index, error ? &empty : packet);
 	return error;

@@ -123,7 +123,8 @@ int libaql_scratch_grow(struct aql_queue *queue, uint32_t wave_bytes)
 	bytes = align_up((uint64_t)waves * info->shader_engines * wave_bytes, PAGE_BYTES);
 	error = libaql_queue_memory_alloc(queue, bytes, AQL_MEMORY_GPU_ONLY, &memory);
 	if (error == -ENOMEM)
-		return libaql_fail(error, "scratch needs %" PRIu64 " bytes of VRAM, and %llu are free",
+		return libaql_fail(error,
+				   "scratch needs %" PRIu64 " bytes of VRAM, and %llu are free",
 				   bytes, vram.vram_free);
 	if (error)
 		return error;
@@ -148,7 +149,8 @@ int aql_queue_grow_scratch(struct aql_queue *queue, uint64_t bytes)
 	int error;
 
 	if (bytes > AQL_MAX_PRIVATE_SEGMENT)
-		return libaql_fail(-EINVAL, "a work-item can have %u bytes of scratch, not %" PRIu64,
+		return libaql_fail(-EINVAL,
+				   "a work-item can have %u bytes of scratch, not %" PRIu64,
 				   AQL_MAX_PRIVATE_SEGMENT, bytes);
 	libaql_queue_lock(queue);
 	error = libaql_scratch_grow(queue, libaql_scratch_wave_bytes(bytes, 64));

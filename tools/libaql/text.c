@@ -93,10 +93,11 @@ int aql_violation_format(const struct drm_aql_violation *violation, char *text, 
 			   "barrier-AND (3) and barrier-OR (5)", value, type_remark(value));
 	case DRM_AQL_RULE_VENDOR_FORMAT:
 		if (!limit)
-			return SAY("marks a vendor packet (format %llu), and strict HSA allows none",
-				   value);
-		return SAY("marks a vendor packet of format %llu, but only format %llu (PM4) runs%s",
-			   value, limit, value ? "" : "; was the packet left all zeros?");
+			return SAY("marks a vendor packet of format %llu, and strict HSA "
+				   "allows none", value);
+		return SAY("marks a vendor packet of format %llu, but only format %llu (PM4) "
+			   "runs%s", value, limit,
+			   value ? "" : "; was the packet left all zeros?");
 	case DRM_AQL_RULE_FENCE_SCOPE:
 		return SAY("has fence scope %llu, but the widest is %llu (system)", value, limit);
 	case DRM_AQL_RULE_RESERVED:
@@ -112,8 +113,8 @@ int aql_violation_format(const struct drm_aql_violation *violation, char *text, 
 	case DRM_AQL_RULE_NULL:
 		return SAY("is null, but must be the address of a kernel descriptor");
 	case DRM_AQL_RULE_UNUSED_DIMENSION:
-		return SAY("is %llu, but setup leaves that dimension out, so it must be %llu", value,
-			   limit);
+		return SAY("is %llu, but setup leaves that dimension out, so it must be %llu",
+			   value, limit);
 	case DRM_AQL_RULE_GRID_BELOW_WORKGROUP:
 		return SAY("is %llu, but strict HSA wants at least the workgroup's %llu", value,
 			   limit);
@@ -133,7 +134,7 @@ int aql_violation_format(const struct drm_aql_violation *violation, char *text, 
 	case DRM_AQL_RULE_HARDWARE:
 		return SAY("was refused by the command processor with error code %llu", value);
 	default:
-		return SAY("breaks rule %u, which is newer than this library (value %llu, limit %llu)",
+		return SAY("breaks rule %u, newer than this library (value %llu, limit %llu)",
 			   violation->rule, value, limit);
 	}
 #undef SAY
@@ -183,7 +184,8 @@ int aql_queue_status_format(const struct drm_aql_queue_status *status, char *tex
 			snprintf(detail, sizeof(detail), "packets %llu to %llu were in flight",
 				 status->oldest_index, status->read_index - 1);
 		else
-			snprintf(detail, sizeof(detail), "packet %llu was next", status->read_index);
+			snprintf(detail, sizeof(detail), "packet %llu was next",
+				 status->read_index);
 		return snprintf(text, size, "queue %u %s; %s", status->queue_id,
 				status->state == DRM_AQL_QUEUE_HUNG ?
 				"was stopped for missing its deadline or for heat" :
@@ -204,10 +206,10 @@ int aql_vm_status_format(const struct drm_aql_vm_status *status, char *text, siz
 		[DRM_AQL_VM_ILLEGAL_INSTRUCTION] = "a kernel ran into an illegal instruction",
 		[DRM_AQL_VM_MEMORY_VIOLATION] = "a kernel used an address outside every aperture",
 		[DRM_AQL_VM_PRIVILEGED] = "a queue sent a privileged command",
-		[DRM_AQL_VM_RESET_GUILTY] = "the GPU was reset because this file's work would not stop",
+		[DRM_AQL_VM_RESET_GUILTY] = "the GPU was reset to stop this file's work",
 		[DRM_AQL_VM_RESET_INNOCENT] = "the GPU was reset through no fault of this file",
 	};
-	const char *access = status->fault_access & DRM_AQL_FAULT_EXECUTE ? "instruction fetch from" :
+	const char *access = status->fault_access & DRM_AQL_FAULT_EXECUTE ? "code fetch from" :
 			     status->fault_access & DRM_AQL_FAULT_WRITE ? "write to" : "read from";
 	char where[64] = "";
 

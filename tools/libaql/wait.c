@@ -170,7 +170,8 @@ int aql_watch_arm(const struct aql_watch *watch, uint32_t *id)
 	int error;
 
 	if (watch->ring && watch->ring->device != device)
-		return libaql_fail(-EXDEV, "the signal and the event ring are on different devices");
+		return libaql_fail(-EXDEV,
+				   "the signal and the event ring are on different devices");
 	error = libaql_ioctl(device, DRM_IOCTL_AQL_SIGNAL_ARM, &arm);
 	if (error)
 		return libaql_fail_ioctl(device, arm.queue_id, error, "cannot watch signal %u",

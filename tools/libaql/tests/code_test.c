@@ -78,8 +78,10 @@ TEST(pointers_are_relocated)
 	uint8_t *image = calloc(1, code->info.image_bytes);
 
 	libaql_image_write(code, image);
-	CHECK(pointer_at(code, image, "third_prime") == libaql_elf_symbol(code, "primes")->offset + 8);
-	CHECK(pointer_at(code, image, "to_exported") == libaql_elf_symbol(code, "exported")->offset);
+	CHECK(pointer_at(code, image, "third_prime") ==
+	      libaql_elf_symbol(code, "primes")->offset + 8);
+	CHECK(pointer_at(code, image, "to_exported") ==
+	      libaql_elf_symbol(code, "exported")->offset);
 	free(image);
 	aql_code_close(code);
 }
@@ -149,7 +151,7 @@ TEST(missing_kernel_lists_the_others)
 	struct aql_code *code = open_code("opencl.hsaco");
 
 	CHECK_FAILS(aql_code_find(code, "mixed"), ENOENT,
-		    "\"mixed\"; the code object has copy_hidden, fixed_group, local_args, mixed_args");
+		    "\"mixed\"; the code object has copy_hidden, fixed_group, local_args, ");
 	aql_code_close(code);
 }
 

@@ -32,13 +32,15 @@ TEST(largest_sizes_fit)
 	CHECK(!BLOCKS((16777215), (256)) && packet.dispatch.grid_size_x == 0xffffff00);
 	CHECK(!BLOCKS((1, 1, UINT32_MAX), (1)) && packet.dispatch.grid_size_z == UINT32_MAX);
 	CHECK(!BLOCKS((1), (16, 8, 8)) && packet.dispatch.setup == 3);
-	CHECK(!BUILD(ONE_ITEM, .dynamic_lds = 65536) && packet.dispatch.group_segment_size == 65536);
+	CHECK(!BUILD(ONE_ITEM, .dynamic_lds = 65536));
+	CHECK(packet.dispatch.group_segment_size == 65536);
 	CHECK(packet.dispatch.setup == 1 && packet.header == 0x1502);
 }
 
 TEST(no_size_is_narrowed)
 {
-	CHECK_FAILS(BLOCKS((16777216), (256)), EINVAL, "grid_size_x would be 16777216 blocks of 256");
+	CHECK_FAILS(BLOCKS((16777216), (256)), EINVAL,
+		    "grid_size_x would be 16777216 blocks of 256");
 	CHECK_FAILS(BLOCKS((1, 1ULL << 62), (1, 4)), EINVAL, "grid_size_y");
 	CHECK_FAILS(BLOCKS((-1), (1)), EINVAL, "grid_size_x");
 	CHECK_FAILS(BLOCKS((1), (1, 1, 65537)), EINVAL, "workgroup_size_z is 65537");
@@ -139,7 +141,8 @@ TEST(statuses_name_the_culprit)
 		.queue_id = 4,
 		.state = DRM_AQL_QUEUE_REJECTED,
 		.rejected_index = 9,
-		.violation = { DRM_AQL_FIELD_GROUP_SEGMENT_SIZE, DRM_AQL_RULE_TOO_LARGE, 65537, 65536 },
+		.violation = { DRM_AQL_FIELD_GROUP_SEGMENT_SIZE, DRM_AQL_RULE_TOO_LARGE, 65537,
+			       65536 },
 	};
 	struct drm_aql_vm_status vm = {
 		.state = DRM_AQL_VM_PAGE_FAULT,

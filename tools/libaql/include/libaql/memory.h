@@ -40,6 +40,16 @@ int aql_gem_userptr(struct aql_device *device, const void *pointer, uint64_t siz
 		    uint32_t *handle);
 
 /**
+ * aql_gem_import() - Make another device's buffer of system memory one of this device too.
+ * @device: The device.
+ * @source: The device that created the buffer.
+ * @source_handle: Its handle there.
+ * @handle: Gets its handle here.
+ */
+int aql_gem_import(struct aql_device *device, const struct aql_device *source,
+		   uint32_t source_handle, uint32_t *handle);
+
+/**
  * aql_gem_close() - Drop a handle. The buffer lives on while it is bound or mapped.
  * @device: The device.
  * @handle: The handle.
