@@ -1,0 +1,29 @@
+# SPDX-License-Identifier: MIT
+include ../common.mk
+
+CPPFLAGS += $(AQL_INCLUDES) -I$(OBJ)
+LDLIBS += -L$(O)/lib -laql -Wl,-rpath,'$$ORIGIN/../lib' $(shell pkg-config --libs libdrm) -pthread
+
+all: $(O)/bin/aql-bench $(if $(shell command -v hipcc),$(O)/bin/aql-bench-hip)
+
+$(O)/bin/aql-bench: $(patsubst %.c,$(OBJ)/%.o,$(wildcard *.c))
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS)
+
+$(O)/bin/aql-bench-hip: $(OBJ)/hip_sync.o $(OBJ)/measure.o
+	@mkdir -p $(@D)
+	hipcc --offload-arch=gfx1100 -o $@ $^
+
+$(OBJ)/hip_sync.o: hip_sync.hip measure.h
+	@mkdir -p $(@D)
+	hipcc -O2 -Wall --offload-arch=gfx1100 -c -o $@ $<
+
+# Neither side has a loader in its way: the kernel is its descriptor and its code, as bytes.
+$(OBJ)/client.o: $(OBJ)/step.inc
+$(OBJ)/step.inc: gpu/step.c
+	@mkdir -p $(@D)
+	$(GPU_CC) $(GPU_CFLAGS) -Wl,--section-start=.rodata=0x10000,-Ttext=0x10100 -o $@.hsaco $<
+	objcopy -I elf64-little -O binary -j .rodata -j .text $@.hsaco $@.bin
+	od -An -v -tu1 $@.bin | sed 's/[0-9]\+/&,/g' >$@
+
+.PHONY: all
