@@ -169,7 +169,7 @@ int aql_ih_init(struct aql_hw *hw, aql_hw_event_fn handler, void *data);
 int aql_ih_start(struct aql_hw *hw);
 void aql_ih_stop(struct aql_hw *hw);
 
-bool aql_psp_running(struct aql_hw *hw);
+bool aql_psp_is_cold(struct aql_hw *hw);
 int aql_psp_wait_for_bootloader(struct aql_hw *hw);
 int aql_psp_start(struct aql_hw *hw);
 int aql_psp_load_firmware(struct aql_hw *hw);

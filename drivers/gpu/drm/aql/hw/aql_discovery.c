@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Layouts are those of amdgpu's discovery.h. Every offset in the table is distrusted. */
 
-#include <linux/cleanup.h>
 #include <linux/slab.h>
 #include <linux/unaligned.h>
 
@@ -125,7 +124,7 @@ static bool checksum_holds(const struct parser *parser, size_t offset, size_t si
 static void record_block(struct aql_discovery *discovery, const struct ip_record *ip, size_t stride)
 {
 	for (int i = AQL_BLOCK_FIXED + 1; i < AQL_BLOCKS; i++) {
-		typeof(&discovery->blocks[i]) block = &discovery->blocks[i];
+		struct aql_block_info *block = &discovery->blocks[i];
 
 		if (navi31_blocks[i].hw_id != le16_to_cpu(ip->hw_id) || ip->instance)
 			continue;
@@ -142,7 +141,7 @@ static void record_block(struct aql_discovery *discovery, const struct ip_record
 static int check_blocks(struct parser *parser)
 {
 	for (int i = AQL_BLOCK_FIXED + 1; i < AQL_BLOCKS; i++) {
-		typeof(&parser->discovery->blocks[i]) block = &parser->discovery->blocks[i];
+		const struct aql_block_info *block = &parser->discovery->blocks[i];
 		const struct block_description *want = &navi31_blocks[i];
 
 		if (want->major && (block->major != want->major || block->minor != want->minor ||

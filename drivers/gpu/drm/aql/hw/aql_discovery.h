@@ -13,12 +13,14 @@
 
 struct aql_hw_info;
 
+struct aql_block_info {
+	u8 major, minor, revision;
+	u8 segments;
+	u32 bases[AQL_SEGMENTS];
+};
+
 struct aql_discovery {
-	struct {
-		u8 major, minor, revision;
-		u8 segments;
-		u32 bases[AQL_SEGMENTS];
-	} blocks[AQL_BLOCKS];
+	struct aql_block_info blocks[AQL_BLOCKS];
 	/* Why the table was refused. */
 	char error[80];
 };

@@ -90,32 +90,35 @@ struct locator {
 	u8 file, offset_at, size_at;
 };
 
-#define IN(file, header, offset, size) \
-	{ AQL_FILE_##file, offsetof(struct header, offset), offsetof(struct header, size) }
+#define IN(file, kind, offset, size) { \
+	AQL_FILE_##file, \
+	offsetof(struct kind##_header, offset), \
+	offsetof(struct kind##_header, size), \
+}
 
 static const struct locator locators[AQL_IMAGES] = {
-	[AQL_IMAGE_SMU]			= IN(SMU, common_header, offset, size),
-	[AQL_IMAGE_SDMA_CONTEXT]	= IN(SDMA, sdma_header, common.offset, context_size),
-	[AQL_IMAGE_SDMA_CONTROL]	= IN(SDMA, sdma_header, control_offset, control_size),
-	[AQL_IMAGE_MEC]			= IN(MEC, cp_header, common.offset, code_size),
-	[AQL_IMAGE_MEC_STACK]		= IN(MEC, cp_header, stack_offset, stack_size),
-	[AQL_IMAGE_IMU_IRAM]		= IN(IMU, imu_header, common.offset, iram_size),
-	[AQL_IMAGE_IMU_DRAM]		= IN(IMU, imu_header, common.offset, dram_size),
-	[AQL_IMAGE_RLC_G]		= IN(RLC, common_header, offset, size),
-	[AQL_IMAGE_RLC_GPM_LIST]	= IN(RLC, rlc_header, gpm_offset, gpm_size),
-	[AQL_IMAGE_RLC_SRM_LIST]	= IN(RLC, rlc_header, srm_offset, srm_size),
-	[AQL_IMAGE_RLC_IRAM]		= IN(RLC, rlc_header, iram_offset, iram_size),
-	[AQL_IMAGE_RLC_DRAM]		= IN(RLC, rlc_header, dram_offset, dram_size),
-	[AQL_IMAGE_RLC_P]		= IN(RLC, rlc_header, p_offset, p_size),
-	[AQL_IMAGE_RLC_V]		= IN(RLC, rlc_header, v_offset, v_size),
-	[AQL_IMAGE_PFP]			= IN(PFP, cp_header, common.offset, code_size),
-	[AQL_IMAGE_PFP_STACK]		= IN(PFP, cp_header, stack_offset, stack_size),
-	[AQL_IMAGE_ME]			= IN(ME, cp_header, common.offset, code_size),
-	[AQL_IMAGE_ME_STACK]		= IN(ME, cp_header, stack_offset, stack_size),
-	[AQL_IMAGE_MES]			= IN(MES, mes_header, code_offset, code_size),
-	[AQL_IMAGE_MES_STACK]		= IN(MES, mes_header, stack_offset, stack_size),
-	[AQL_IMAGE_MES_KIQ]		= IN(MES_KIQ, mes_header, code_offset, code_size),
-	[AQL_IMAGE_MES_KIQ_STACK]	= IN(MES_KIQ, mes_header, stack_offset, stack_size),
+	[AQL_IMAGE_SMU]			= IN(SMU, common, offset, size),
+	[AQL_IMAGE_SDMA_CONTEXT]	= IN(SDMA, sdma, common.offset, context_size),
+	[AQL_IMAGE_SDMA_CONTROL]	= IN(SDMA, sdma, control_offset, control_size),
+	[AQL_IMAGE_MEC]			= IN(MEC, cp, common.offset, code_size),
+	[AQL_IMAGE_MEC_STACK]		= IN(MEC, cp, stack_offset, stack_size),
+	[AQL_IMAGE_IMU_IRAM]		= IN(IMU, imu, common.offset, iram_size),
+	[AQL_IMAGE_IMU_DRAM]		= IN(IMU, imu, common.offset, dram_size),
+	[AQL_IMAGE_RLC_G]		= IN(RLC, common, offset, size),
+	[AQL_IMAGE_RLC_GPM_LIST]	= IN(RLC, rlc, gpm_offset, gpm_size),
+	[AQL_IMAGE_RLC_SRM_LIST]	= IN(RLC, rlc, srm_offset, srm_size),
+	[AQL_IMAGE_RLC_IRAM]		= IN(RLC, rlc, iram_offset, iram_size),
+	[AQL_IMAGE_RLC_DRAM]		= IN(RLC, rlc, dram_offset, dram_size),
+	[AQL_IMAGE_RLC_P]		= IN(RLC, rlc, p_offset, p_size),
+	[AQL_IMAGE_RLC_V]		= IN(RLC, rlc, v_offset, v_size),
+	[AQL_IMAGE_PFP]			= IN(PFP, cp, common.offset, code_size),
+	[AQL_IMAGE_PFP_STACK]		= IN(PFP, cp, stack_offset, stack_size),
+	[AQL_IMAGE_ME]			= IN(ME, cp, common.offset, code_size),
+	[AQL_IMAGE_ME_STACK]		= IN(ME, cp, stack_offset, stack_size),
+	[AQL_IMAGE_MES]			= IN(MES, mes, code_offset, code_size),
+	[AQL_IMAGE_MES_STACK]		= IN(MES, mes, stack_offset, stack_size),
+	[AQL_IMAGE_MES_KIQ]		= IN(MES_KIQ, mes, code_offset, code_size),
+	[AQL_IMAGE_MES_KIQ_STACK]	= IN(MES_KIQ, mes, stack_offset, stack_size),
 };
 
 static const char *set_image(struct aql_image *image, const void *data, size_t file_size,

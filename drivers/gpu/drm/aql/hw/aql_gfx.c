@@ -61,10 +61,10 @@ u32 aql_gfx_select_hqd(struct aql_hw *hw, u32 hqd)
 
 int aql_gfx_wait_for_power(struct aql_hw *hw)
 {
+	const u32 complete = RLC_RLCS_BOOTLOAD_STATUS__BOOTLOAD_COMPLETE;
 	int err;
 
-	err = aql_reg_wait(hw, RLC_RLCS_BOOTLOAD_STATUS, RLC_RLCS_BOOTLOAD_STATUS__BOOTLOAD_COMPLETE,
-			   RLC_RLCS_BOOTLOAD_STATUS__BOOTLOAD_COMPLETE, AQL_TIMEOUT_MS) ?:
+	err = aql_reg_wait(hw, RLC_RLCS_BOOTLOAD_STATUS, complete, complete, AQL_TIMEOUT_MS) ?:
 	      aql_reg_wait(hw, CP_STAT, U32_MAX, 0, AQL_TIMEOUT_MS);
 	if (err)
 		return err;
@@ -174,7 +174,8 @@ static void start_mec(struct aql_hw *hw)
 	aql_reg_update(hw, CP_MEC_RS64_CNTL, 0, reset);
 	aql_reg_update(hw, CP_MEC_RS64_CNTL, reset, 0);
 	aql_reg_update(hw, CP_MEC_RS64_CNTL,
-		       CP_MEC_RS64_CNTL__MEC_HALT | CP_MEC_RS64_CNTL__MEC_INVALIDATE_ICACHE, active);
+		       CP_MEC_RS64_CNTL__MEC_HALT | CP_MEC_RS64_CNTL__MEC_INVALIDATE_ICACHE,
+		       active);
 	fsleep(MEC_START_US);
 
 	/* amdkfd uses the first of these and amdgpu the second. They may be one register. */
@@ -200,8 +201,10 @@ int aql_gfx_start(struct aql_hw *hw)
 	aql_reg_update(hw, TCP_CNTL, 0, TCP_CNTL_GOLDEN);
 	aql_reg_update(hw, GRBM_CNTL, 0, FIELD_PREP(GRBM_CNTL__READ_TIMEOUT, 0xff));
 	aql_reg_update(hw, RLC_CNTL, 0, RLC_CNTL__RLC_ENABLE_F32);
-	aql_reg_update(hw, RLC_SRM_CNTL, 0, RLC_SRM_CNTL__SRM_ENABLE | RLC_SRM_CNTL__AUTO_INCR_ADDR);
-	aql_reg_write(hw, RLC_SPM_MC_CNTL, FIELD_PREP(RLC_SPM_MC_CNTL__RLC_SPM_VMID, SPM_VMID_NONE));
+	aql_reg_update(hw, RLC_SRM_CNTL, 0,
+		       RLC_SRM_CNTL__SRM_ENABLE | RLC_SRM_CNTL__AUTO_INCR_ADDR);
+	aql_reg_write(hw, RLC_SPM_MC_CNTL,
+		      FIELD_PREP(RLC_SPM_MC_CNTL__RLC_SPM_VMID, SPM_VMID_NONE));
 	aql_nbio_route_compute_doorbells(hw);
 
 	guard(mutex)(&hw->gfx.lock);

@@ -35,7 +35,7 @@ static int reset_if_booted(struct aql_hw *hw)
 	struct aql_poll poll;
 	int err;
 
-	if (!aql_psp_running(hw))
+	if (aql_psp_is_cold(hw))
 		return 0;
 
 	dev_dbg(hw->dev, "resetting a card that has been booted before\n");

@@ -18,9 +18,9 @@ struct pci_dev;
 #define AQL_HW_MAX_HQDS		16
 #define AQL_HW_VMIDS		16	/* VMID 0 is the kernel's */
 #define AQL_HW_PAGE_SIZE	4096UL
-#define AQL_HW_LDS_APERTURE	(1ULL << 48)
-#define AQL_HW_SCRATCH_APERTURE	(2ULL << 48)
-#define AQL_HW_APERTURE_BYTES	(1ULL << 32)
+#define AQL_HW_LDS_APERTURE	0x1000000000000ULL
+#define AQL_HW_SCRATCH_APERTURE	0x2000000000000ULL
+#define AQL_HW_APERTURE_BYTES	0x100000000ULL
 #define AQL_HW_TIMESTAMP_HZ	100000000
 
 /* Valid from the first boot until the device's managed resources are released. */

@@ -359,7 +359,8 @@ void aql_ih_stop(struct aql_hw *hw)
 		ih->enabled = false;
 	}
 
-	aql_reg_write(hw, IH_RB_CNTL, ih->cntl & ~(IH_RB_CNTL__RB_ENABLE | IH_RB_CNTL__ENABLE_INTR));
+	aql_reg_write(hw, IH_RB_CNTL,
+		      ih->cntl & ~(IH_RB_CNTL__RB_ENABLE | IH_RB_CNTL__ENABLE_INTR));
 	cancel_delayed_work_sync(&ih->poll_work);
 	synchronize_irq(ih->irq);
 }

@@ -117,9 +117,24 @@ static u64 stage_image(struct aql_hw *hw, const struct aql_image *image)
 	return hw->gmc.vram_base + AQL_VRAM_PSP_IMAGE;
 }
 
-bool aql_psp_running(struct aql_hw *hw)
+static bool secure_os_running(struct aql_hw *hw)
 {
 	return aql_reg_read(hw, MP0_SMN_C2PMSG_81);
+}
+
+/* False if a driver has booted the card, or has tried and left the bootloader stuck. */
+bool aql_psp_is_cold(struct aql_hw *hw)
+{
+	struct aql_poll poll = aql_poll_start(AQL_RESET_TIMEOUT_MS);
+
+	if (secure_os_running(hw))
+		return false;
+
+	do {
+		if (aql_reg_read(hw, MP0_SMN_C2PMSG_35) == MAILBOX_READY)
+			return true;
+	} while (aql_poll_again(&poll));
+	return false;
 }
 
 int aql_psp_wait_for_bootloader(struct aql_hw *hw)
@@ -150,7 +165,7 @@ static int load_secure_os(struct aql_hw *hw)
 
 	poll = aql_poll_start(AQL_TIMEOUT_MS);
 	do {
-		if (aql_psp_running(hw))
+		if (secure_os_running(hw))
 			return 0;
 	} while (aql_poll_again(&poll));
 

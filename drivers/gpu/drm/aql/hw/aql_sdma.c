@@ -201,8 +201,7 @@ static void start_engine(struct aql_hw *hw)
 	aql_reg_write64(hw, SDMA0_QUEUE0_RB_WPTR, SDMA0_QUEUE0_RB_WPTR_HI, 0);
 	if (aql_options.sdma_doorbell) {
 		aql_nbio_route_sdma_doorbell(hw, DOORBELL_OFFSET);
-		aql_reg_write(hw, SDMA0_QUEUE0_DOORBELL_OFFSET,
-			      FIELD_PREP(SDMA0_QUEUE0_DOORBELL_OFFSET__OFFSET, DOORBELL_OFFSET / 4));
+		aql_reg_write(hw, SDMA0_QUEUE0_DOORBELL_OFFSET, DOORBELL_OFFSET);
 	}
 	aql_reg_write(hw, SDMA0_QUEUE0_DOORBELL,
 		      aql_options.sdma_doorbell ? SDMA0_QUEUE0_DOORBELL__ENABLE : 0);
