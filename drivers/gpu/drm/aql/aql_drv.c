@@ -11,6 +11,7 @@
 
 #include "aql_device.h"
 #include "aql_file.h"
+#include "aql_hwmon.h"
 #include "aql_ioctl.h"
 #include "aql_reset.h"
 
@@ -56,7 +57,7 @@ static int aql_pci_probe(struct pci_dev *pdev, const struct pci_device_id *id)
 	if (err)
 		return err;
 
-	err = drm_dev_register(&adev->drm, 0);
+	err = aql_hwmon_register(adev) ?: drm_dev_register(&adev->drm, 0);
 	if (err)
 		aql_device_remove(adev);
 	return err;
