@@ -14,9 +14,11 @@ need_idle_guest()
 	gpu=/sys/bus/pci/devices/${port[0]#/dev/aql-emu-}
 }
 
+# Usage: load [NAME=VALUE]...
+# shellcheck disable=SC2120
 load()
 {
-	"$AQL_TOP/tools/vm/load"
+	"$AQL_TOP/tools/vm/load" "$@"
 }
 
 unload()

@@ -1,0 +1,105 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Temperature, power and fan through hwmon, and what happens when the card overheats. */
+#include <errno.h>
+#include <glob.h>
+
+#include "fixtures.h"
+
+#define DEGREE	1000
+#define WATT	1000000
+
+ONE_MODE_FIXTURE(sensors, DRM_AQL_QUEUE_CHECKED);
+
+/* Returns the attribute's text, to be freed, or NULL. */
+static char *sensor_text(const char *pci, const char *name)
+{
+	char pattern[128], *text;
+	glob_t found;
+
+	snprintf(pattern, sizeof(pattern), "/sys/bus/pci/devices/%s/hwmon/*/%s", pci, name);
+	require_eq(0, glob(pattern, 0, NULL, &found));
+	text = read_text("%s", found.gl_pathv[0]);
+	globfree(&found);
+	return text;
+}
+
+/* Returns -1 if it cannot be read. */
+static int64_t sensor(const char *pci, const char *name)
+{
+	char *text = sensor_text(pci, name);
+	int64_t value = text && *text ? strtoll(text, NULL, 10) : -1;
+
+	free(text);
+	return value;
+}
+
+TEST_F(sensors, are_plausible)
+{
+	int64_t limit = sensor(self->pci, "temp2_emergency");
+	char *label = sensor_text(self->pci, "temp2_label");
+
+	EXPECT_STREQ("junction\n", label);
+	free(label);
+
+	EXPECT_TRUE(limit >= 80 * DEGREE && limit <= 120 * DEGREE);
+	for (int i = 1; i <= 3; i++) {
+		char name[16];
+		int64_t temperature;
+
+		snprintf(name, sizeof(name), "temp%d_input", i);
+		temperature = sensor(self->pci, name);
+		TH_LOG("%s is %lld", name, (long long)temperature);
+		EXPECT_TRUE(temperature > 0 && temperature < limit);
+	}
+	EXPECT_GE(sensor(self->pci, "power1_average"), WATT);
+	EXPECT_LE(sensor(self->pci, "power1_average"), 600 * WATT);
+	/* The fan stands still on a cool card. */
+	EXPECT_GE(sensor(self->pci, "fan1_input"), 0);
+	EXPECT_LE(sensor(self->pci, "fan1_input"), 10000);
+}
+
+TEST_F(sensors, follow_the_card)
+{
+	int64_t before;
+
+	NEEDS_EMULATOR();
+	before = sensor(self->pci, "temp1_input");
+	emu_request(self->pci, "temperature 71");
+	EXPECT_EQ(71 * DEGREE, sensor(self->pci, "temp1_input"));
+	emu_request(self->pci, "temperature %d", (int)(before / DEGREE));
+	EXPECT_EQ(before, sensor(self->pci, "temp1_input"));
+}
+
+TEST_F(sensors, silent_controller_fails_the_read_and_nothing_else)
+{
+	NEEDS_EMULATOR();
+	emu_request(self->pci, "inject smu_silent");
+	EXPECT_EQ(-1, sensor(self->pci, "temp1_input"));
+	EXPECT_TRUE(queue_works(self->queue));
+
+	emu_request(self->pci, "clear smu_silent");
+	EXPECT_GT(sensor(self->pci, "temp1_input"), 0);
+}
+
+TEST_F(sensors, nothing_runs_on_an_overheated_card)
+{
+	struct aql_amd_signal *endless, *later;
+	struct queue *idle;
+
+	NEEDS_EMULATOR();
+	shorten_drain_timeout();
+	idle = queue_new(self->gpu, DRM_AQL_QUEUE_CHECKED);
+	queue_hold(self->queue, &endless);
+
+	emu_request(self->pci, "inject over_temperature");
+	EXPECT_EQ(-EPIPE, queue_wait(self->queue, endless));
+	EXPECT_EQ(DRM_AQL_QUEUE_HUNG, queue_status(self->queue).state);
+	EXPECT_TRUE(eventually(!queue_is_resident(idle)));
+	later = queue_submit(idle, dispatch(self->gpu, "nop"));
+	EXPECT_TRUE(signal_stays_pending(self->gpu, later));
+
+	emu_request(self->pci, "clear over_temperature");
+	EXPECT_EQ(0, queue_wait(idle, later));
+}
+
+TEST_HARNESS_MAIN
