@@ -13,8 +13,7 @@ all: $(LAYER)
 $(LAYER): $(patsubst %.c,$(OBJ)/%.o,$(wildcard *.c)) $(LIBAQL) exports.map
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) -shared -o $@ $(filter-out %.map,$^) \
-		-Wl,--version-script=exports.map,--no-undefined,--as-needed \
-		$(shell pkg-config --libs libdrm libelf msgpack-c libzstd zlib)
+		-Wl,--version-script=exports.map,--no-undefined $(shell pkg-config --libs libdrm)
 
 $(LIBAQL): FORCE
 	$(MAKE) -C ../libaql O=$(O)

@@ -4,6 +4,7 @@
 #include <search.h>
 #include <stdlib.h>
 #include <time.h>
+#include <xf86drm.h>
 
 #include "event.h"
 #include "gpu.h"
@@ -140,7 +141,8 @@ static int wait_items(struct drm_aql_wait_item *items, uint32_t count, bool all,
 		.flags = all ? DRM_AQL_WAIT_ALL : 0,
 	};
 
-	return aql_ioctl(gpus[0].device, DRM_IOCTL_AQL_SIGNAL_WAIT, &wait);
+	/* Not aql_ioctl(), which would put each timeout into words. */
+	return drmIoctl(gpus[0].fd, DRM_IOCTL_AQL_SIGNAL_WAIT, &wait) ? -errno : 0;
 }
 
 int event_reset(struct kfd_ioctl_reset_event_args *args)

@@ -63,7 +63,7 @@ static bool check_queue(struct queue *queue, void *unused)
 	return false;
 }
 
-static bool list_packets(struct queue *queue, void *unused)
+static bool explain_if_busy(struct queue *queue, void *unused)
 {
 	struct drm_aql_queue_status status;
 
@@ -72,10 +72,10 @@ static bool list_packets(struct queue *queue, void *unused)
 	return false;
 }
 
-static bool fail_queue(struct queue *queue, void *error)
+/* Only a queue that had work can be at fault. ROCr aborts on an error in one of its own. */
+static bool fail_if_explained(struct queue *queue, void *error)
 {
-	queue->explained = true;
-	return !rejection_deliver(queue, *(enum queue_error *)error);
+	return queue->explained && rejection_deliver(queue, *(enum queue_error *)error);
 }
 
 static void explain_loss(const struct gpu *gpu, const struct drm_aql_vm_status *vm)
@@ -84,7 +84,7 @@ static void explain_loss(const struct gpu *gpu, const struct drm_aql_vm_status *
 
 	aql_vm_status_format(vm, text, sizeof(text));
 	gpu_report(gpu, "%s", text);
-	queue_visit(gpu, list_packets, NULL);
+	queue_visit(gpu, explain_if_busy, NULL);
 }
 
 /* Takes each cause to the runtime by the way on which it arrives under amdkfd. */
@@ -109,7 +109,7 @@ static void deliver_loss(const struct gpu *gpu, const struct drm_aql_vm_status *
 		raise_hardware_exception(gpu);
 		return;
 	}
-	if (queue_visit(gpu, fail_queue, &error))
+	if (!queue_visit(gpu, fail_if_explained, &error))
 		raise_hardware_exception(gpu);
 }
 
