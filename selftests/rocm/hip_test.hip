@@ -355,17 +355,21 @@ static void event_timing()
 static void blocking_wait_sleeps()
 {
 	uint32_t *gate = pinned_words(2);
-	double busy = 0;
+	const double quiet = 0.025;
+	double busy = quiet;
 	hipEvent_t done;
 
 	HIP(hipEventCreateWithFlags(&done, hipEventBlockingSync));
 	hold<<<1, 1>>>(gate, gate + 1);
 	HIP(hipEventRecord(done));
 	std::thread opener([&] {
-		usleep(500000);
-		busy = seconds(CLOCK_PROCESS_CPUTIME_ID);
-		sleep(1);
-		busy = seconds(CLOCK_PROCESS_CPUTIME_ID) - busy;
+		/* Going to sleep can take a while on a busy machine; a spinning thread never does. */
+		for (int tries = 0; tries < 20 && busy >= quiet; tries++) {
+			const double before = seconds(CLOCK_PROCESS_CPUTIME_ID);
+
+			usleep(500000);
+			busy = seconds(CLOCK_PROCESS_CPUTIME_ID) - before;
+		}
 		__atomic_store_n(gate, 9, __ATOMIC_RELEASE);
 	});
 	const hipError_t waited = hipEventSynchronize(done);
@@ -373,8 +377,8 @@ static void blocking_wait_sleeps()
 
 	opener.join();
 	HIP(waited);
-	ksft_print_msg("%.1f ms of CPU time in 1 s of waiting\n", busy * 1000);
-	EXPECT(seen == 9 && busy < 0.1);
+	ksft_print_msg("%.1f ms of CPU time in 500 ms of waiting\n", busy * 1000);
+	EXPECT(seen == 9 && busy < quiet);
 	HIP(hipEventDestroy(done));
 	HIP(hipHostFree(gate));
 }

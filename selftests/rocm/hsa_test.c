@@ -349,6 +349,7 @@ HSA_TEST(absent_features_are_refused)
 HSA_TEST(runtime_starts_again)
 {
 	HSA(hsa_queue_destroy(self->queue));
+	HSA(hsa_signal_destroy(self->done));
 	HSA(hsa_shut_down());
 	memset(self, 0, sizeof(*self));
 	hsa_setup(_metadata, self, variant);
