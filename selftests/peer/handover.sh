@@ -1,0 +1,81 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+#
+# amdgpu, aql and amdgpu again take one card in one boot, and run the same HIP program.
+# The last two both find the card running, so their register traces can be compared.
+
+here=$(dirname "$0")
+# shellcheck source=selftests/module/lib.sh
+. "$here/../module/lib.sh"
+
+need_idle_guest
+command -v hipcc >/dev/null || skip_all "ROCm is not installed"
+[[ ! -e /sys/module/amdgpu ]] || skip_all "needs tools/vm/run --driver none"
+exec {control}<>/dev/aql-emu0
+
+# Usage: emulator REQUEST... Prints what follows "ok".
+emulator()
+{
+	local reply
+
+	echo "$*" >&"$control"
+	read -r reply <&"$control"
+	[[ $reply == ok* ]]
+	echo "${reply#ok}"
+}
+
+# Usage: take DRIVER LOADER
+take()
+{
+	emulator trace "$OUTPUT/$1.trace"
+	emulator mark phase boot
+	"$AQL_TOP/tools/vm/$2"
+	[[ $gpu/driver -ef /sys/bus/pci/drivers/$1 ]]
+}
+
+# Usage: compute [WRAPPER...]
+compute()
+{
+	emulator mark phase work
+	emulator counters reset
+	"$@" "$OUTPUT/squares"
+	(($(emulator counter dispatches) > 0))
+}
+
+# Usage: leave DRIVER
+leave()
+{
+	local tries=100
+
+	# amdkfd releases a process some time after it has ended.
+	while (($(<"/sys/module/$1/refcnt") && tries--)); do
+		sleep 0.2
+	done
+	emulator mark phase teardown
+	rmmod "$1"
+	emulator trace off
+}
+
+lists_card()
+{
+	local report
+
+	report=$(rocminfo)
+	grep -Eq '^ *Name: +gfx1100' <<<"$report"
+	grep -Eq "^ *Compute Unit: +$(($(emulator get cus))) " <<<"$report"
+}
+
+echo "TAP version 13"
+check "amdgpu boots the cold card" take amdgpu load-amdgpu
+check "rocminfo lists it" lists_card
+check "a HIP program runs on amdkfd" compute
+check "amdgpu unloads" leave amdgpu
+check "aql takes the card over" take aql load
+check "the program runs on aql" compute aqlctl exec --
+check "aql unloads" leave aql
+check "amdgpu takes the card back" take amdgpu load-amdgpu
+check "the program runs on amdkfd again" compute
+check "amdgpu unloads again" leave amdgpu
+check "the table explains each difference between the traces, and nothing else" \
+	awk -f "$here/compare.awk" "$here/differences" "$OUTPUT/amdgpu.trace" "$OUTPUT/aql.trace"
+finish
