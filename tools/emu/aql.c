@@ -205,7 +205,8 @@ static void retire(struct aql_queue *queue)
 		if (opt.reset_header)
 			store(queue, slot_address(queue, queue->read), INVALID, sizeof(uint16_t));
 		queue->read++;
-		if (queue->read - queue->reported > opt.read_index_lag || queue->read == queue->write)
+		if (queue->read - queue->reported > opt.read_index_lag ||
+		    queue->read == queue->write)
 			aql_report_read_index(queue);
 		counters.packets++;
 		complete(queue, flight);
@@ -380,7 +381,7 @@ static enum outcome start_dispatch(struct job *job)
 	if (packet->reserved || job->packet.setup >> 2)
 		undefined_use("a dispatch has reserved bits set");
 	if (packet->descriptor % 64 || dispatch->launch.entry % 256 || packet->kernarg % 16)
-		undefined_use("a dispatch's descriptor, entry point or kernarg buffer is misaligned");
+		undefined_use("a descriptor, entry point or kernarg buffer is misaligned");
 	if (!packet->grid[0] || !packet->grid[1] || !packet->grid[2]) {
 		undefined_use("a dispatch has an empty grid");
 		return STARTED;
@@ -457,7 +458,7 @@ static enum outcome start_by_type(struct job *job)
 
 static enum outcome start_packet(struct aql_queue *queue)
 {
-	struct job job = { .queue = queue, .flight = &queue->flights[queue->fetch % AQL_IN_FLIGHT] };
+	struct job job = { queue, .flight = &queue->flights[queue->fetch % AQL_IN_FLIGHT] };
 	struct agent fetcher = agent_of(queue, CLIENT_CPF);
 	uint64_t slot = slot_address(queue, queue->fetch);
 	enum outcome outcome;
@@ -533,7 +534,7 @@ enum progress aql_step(struct aql_queue *queue, bool draining)
 void aql_doorbell(struct aql_queue *queue, uint64_t last_index)
 {
 	if (last_index + 1 > queue->read + queue->slots && last_index + 1 > queue->write)
-		undefined_use("doorbell %" PRIu64 " is more than a ring ahead of read index %" PRIu64,
+		undefined_use("doorbell %" PRIu64 " is over a ring ahead of read index %" PRIu64,
 			      last_index, queue->read);
 	queue->write = MAX(queue->write, last_index + 1);
 }

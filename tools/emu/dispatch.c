@@ -361,14 +361,15 @@ static void run_slice(struct worker *worker, const struct isa_launch *launch)
 {
 	struct group *group = worker->group;
 	const struct isa_host host = { translate, send_message, doorbell_id, read_clock, group };
-	enum isa_status status;
+	enum isa_status status = ISA_DONE;
 	int error;
 
 	if (!TAILQ_EMPTY(&waiting) || !TAILQ_EMPTY(&runnable))
 		pthread_cond_signal(&has_work);
 	gpu_unlock();
 	error = launch ? isa_group_start(group->core, launch) : 0;
-	status = error ? ISA_DONE : isa_group_run(group->core, code[group->vmid], &host, ISA_BUDGET);
+	if (!error)
+		status = isa_group_run(group->core, code[group->vmid], &host, ISA_BUDGET);
 	gpu_lock();
 	if (error)
 		undefined_use("the shader core cannot start a group with RSRC1 %#x and RSRC2 %#x",

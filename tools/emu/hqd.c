@@ -35,7 +35,8 @@ static struct hqd {
 
 #define REG_OF(hqd, name)	HQD_REG((hqd)->regs, name)
 #define PAIR_OF(hqd, name)	HQD_PAIR((hqd)->regs, name)
-#define for_each_hqd(each)	for (struct hqd *each = hqds; each < hqds + ARRAY_SIZE(hqds); each++)
+#define for_each_hqd(each) \
+	for (struct hqd *each = hqds; each < hqds + ARRAY_SIZE(hqds); each++)
 
 static const struct agent mqd_agent = { "the MEC", HUB_GC, CLIENT_CPC, 0, false };
 
@@ -219,7 +220,7 @@ static void deactivate(struct hqd *hqd)
 	REG_OF(hqd, HQD_ACTIVE) = 0;
 	counters.dequeues++;
 	if (opt.mqd_writeback)
-		mem_write(&mqd_agent, PAIR_OF(hqd, MQD_BASE_ADDR) + MQD_FIRST_REG * sizeof(uint32_t),
+		mem_write(&mqd_agent, PAIR_OF(hqd, MQD_BASE_ADDR) + 4ull * MQD_FIRST_REG,
 			  hqd->regs, sizeof(hqd->regs));
 }
 

@@ -357,7 +357,8 @@ static uint32_t read_semaphore(enum reg reg)
 static void write_root(enum reg reg, uint32_t value)
 {
 	struct hub *hub = hub_of(reg);
-	unsigned int vmid = (reg - hub->distance - R_GCVM_CONTEXT_PAGE_TABLE_BASE_ADDR_LO32) % VMIDS;
+	unsigned int first = R_GCVM_CONTEXT_PAGE_TABLE_BASE_ADDR_LO32 + hub->distance;
+	unsigned int vmid = (reg - first) % VMIDS;
 
 	if (opt.base_flushes_tlb)
 		hub_invalidate(hub - hubs, BIT(vmid));

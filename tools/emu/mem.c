@@ -43,7 +43,7 @@ static void check_flushed(const struct agent *agent, const struct target *target
 	if (!target->in_vram || agent->vmid || agent->bulk)
 		return;
 	if (!hdp_epoch() || memcmp(hdp_flushed_view(target->vram_offset), target->host, size) != 0)
-		complain("%s reads VRAM offset %#" PRIx64 " with no HDP flush since the CPU wrote it",
+		complain("%s reads VRAM offset %#" PRIx64 " with no HDP flush after a write",
 			 agent->name, target->vram_offset);
 }
 

@@ -14,7 +14,7 @@ struct pm4 {
 	bool privileged;
 	unsigned int doorbell_id;
 	unsigned int level;
-	struct stream streams[PM4_LEVELS];	/* a ring, then indirect buffers within each other */
+	struct stream streams[PM4_LEVELS];	/* a ring, then nested indirect buffers */
 };
 
 struct pm4_packet {

@@ -230,7 +230,8 @@ static bool control_ring(uint32_t command)
 	} else if (command != RING_CREATE) {
 		complain("unknown PSP ring command %#x", command);
 	} else if (psp.ring_dwords || !size || size % sizeof(struct frame)) {
-		complain("a PSP ring of %u bytes%s", size, psp.ring_dwords ? " while one exists" : "");
+		complain("a PSP ring of %u bytes%s", size,
+			 psp.ring_dwords ? " while one exists" : "");
 	} else {
 		psp.ring = join(regs[R_RING_LOW], regs[R_RING_HIGH]);
 		psp.ring_dwords = size / 4;

@@ -274,6 +274,7 @@ static void write_ring_control(enum reg reg, uint32_t value)
 {
 	unsigned int index = reg - R_SDMA0_QUEUE_RB_CNTL, vmid = bits(value, 27, 24);
 	struct sdma_queue *queue = &queues[index];
+	enum client client = CLIENT_SDMA0 + index / ENGINE_QUEUES;
 	bool enabling = value & ~regs[reg] & RB_ENABLE;
 
 	regs[reg] = value;
@@ -281,7 +282,7 @@ static void write_ring_control(enum reg reg, uint32_t value)
 		return;
 	*queue = (struct sdma_queue){
 		.streams[0] = {
-			.agent = { "SDMA", HUB_GC, CLIENT_SDMA0 + index / ENGINE_QUEUES, vmid, false },
+			.agent = { "SDMA", HUB_GC, client, vmid, false },
 			.base = join(REG_OF(queue, RB_BASE), REG_OF(queue, RB_BASE_HI)) << 8,
 			.ring_dwords = BIT(bits(value, 5, 1)),
 			.next = join(REG_OF(queue, RB_RPTR), REG_OF(queue, RB_RPTR_HI)) / 4,

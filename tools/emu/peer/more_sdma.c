@@ -101,7 +101,8 @@ static enum verdict generate_entries(struct sdma_packet *p)
 	uint64_t flags = join(p->dwords[3], p->dwords[4]), first = join(p->dwords[5], p->dwords[6]);
 
 	for (uint64_t i = 0; i <= bits(p->dwords[9], 18, 0); i++)
-		if (!mem_write64(&p->agent, address_of(p) + 8 * i, (first + i * p->dwords[7]) | flags))
+		if (!mem_write64(&p->agent, address_of(p) + 8 * i,
+				 (first + i * p->dwords[7]) | flags))
 			return PACKET_FAILED;
 	return PACKET_DONE;
 }

@@ -12,8 +12,9 @@ check()
 {
 	awk -v block="$1" '
 		function number(text,    value, i) {
+			text = tolower(text)
 			for (i = 3; i <= length(text); i++)
-				value = value * 16 + index("123456789abcdef", tolower(substr(text, i, 1)))
+				value = value * 16 + index("123456789abcdef", substr(text, i, 1))
 			return value
 		}
 		function expect(name, offset) {
@@ -22,7 +23,8 @@ check()
 			checked++
 			if (!(name in known))
 				print "# AMD has no " name
-			else if (number(known[name]) != offset || known[name "_BASE_IDX"] != segment)
+			else if (number(known[name]) != offset ||
+				 known[name "_BASE_IDX"] != segment)
 				print "# " name " is at " known[name "_BASE_IDX"] ":" known[name]
 		}
 		$1 == "#define" && $2 ~ /^reg/ { known[substr($2, 4)] = $3 }
@@ -61,6 +63,6 @@ for entry in $blocks; do
 	result "registers of ${entry#*:} as ${entry%:*}" "$(check "${entry%:*}" "${entry#*:}" 2>&1)"
 	covered="$covered|${entry%:*}[0-9]"
 done
-result "no register is in another block" \
-	"$(grep -h ^REG "$emu/regs.def" "$emu/peer/regs.def" | grep -Ev "\(($covered)," | sed 's/^/# /')"
+result "no register is in another block" "$(grep -h ^REG "$emu/regs.def" "$emu/peer/regs.def" |
+	grep -Ev "\(($covered)," | sed 's/^/# /')"
 exit $status
