@@ -231,13 +231,14 @@ static struct gpu *misbehave(uint32_t mode, enum misdeed misdeed)
 	struct queue *queue = queue_new(gpu_open(), mode);
 	struct gpu *gpu = queue->gpu;
 	struct buffer vram = buffer_vram(gpu, 16 * PAGE);
+	struct aql_amd_signal *never = signal_new(gpu, 1);
 
 	switch (misdeed) {
 	case PAGE_FAULT:
 	case ILLEGAL_INSTRUCTION:
 		queue_submit(queue,
 			     dispatch(gpu, misdeed == PAGE_FAULT ? "fill" : "illegal", NULL));
-		require_eq(-EIO, signal_wait(gpu, signal_new(gpu, 1)));
+		require_eq(-EIO, signal_wait(gpu, never));
 		break;
 	case BAD_PACKET:
 		require_eq(-EPIPE, queue_run(queue, with_header(barrier_on(NULL), 7)));
@@ -301,6 +302,7 @@ static void allocate_each_kind(struct __test_metadata *_metadata, struct gpu *gp
 		.eventfd = eventfd_new(),
 	};
 	uint32_t buffer, first_signal = signal_new_bare(gpu);
+	struct drm_aql_bind_op ops[512];
 
 	queue_prepare(gpu, &queue);
 	charge_grew();
@@ -319,8 +321,12 @@ static void allocate_each_kind(struct __test_metadata *_metadata, struct gpu *gp
 		watch_new(gpu, arm);
 	EXPECT_TRUE(charge_grew()) TH_LOG("for watches");
 
-	for (size_t i = 0; i < 16384; i++)
-		require_eq(0, vm_map(gpu, 2 * SPARE_ADDRESS + i * PAGE, buffer, PAGE, 0));
+	for (uint64_t address = 2 * SPARE_ADDRESS, batch = 0; batch < 32; batch++) {
+		for (size_t i = 0; i < ARRAY_SIZE(ops); i++, address += PAGE)
+			ops[i] = (struct drm_aql_bind_op){ DRM_AQL_BIND_MAP, 0, address, PAGE,
+							   .handle = buffer };
+		ASSERT_EQ(0, vm_bind(gpu, ops, ARRAY_SIZE(ops)));
+	}
 	EXPECT_TRUE(charge_grew()) TH_LOG("for mappings");
 }
 

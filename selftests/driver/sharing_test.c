@@ -296,18 +296,21 @@ TEST_F(sharing, free_slot_goes_to_the_highest_priority)
 	struct gate *gate = NULL;
 
 	NEEDS_ROOT();
+	shorten_drain_timeout();
 	for (int i = 0; i < 3; i++)
 		waiting[i] = queue_new(self->gpu, variant->mode, .priority = priorities[i]);
 	for (uint32_t i = 0; i < self->gpu->limits.resident_queues_per_file; i++)
 		gate = queue_hold(queue_new(self->gpu, variant->mode), NULL);
 	for (int i = 0; i < 3; i++)
 		queue_push(waiting[i], dispatch(self->gpu, "append", log, 2 - i));
+	/* The first store traps and announces all three, so none has waited for longer. */
 	for (int i = 0; i < 3; i++) {
-		ASSERT_EQ(0, queue_ring(waiting[i], 0));
+		waiting[i]->kicks = false;
+		queue_ring(waiting[i], 0);
 	}
+	ASSERT_TRUE(eventually(queue_status(waiting[2]).waits_for == DRM_AQL_WAITS_FOR_NOTHING));
 	sleep_ns(A_MOMENT);
 
-	shorten_drain_timeout();
 	poke(gate->open, 1);
 	ASSERT_TRUE(eventually(peek(log[0]) == 3));
 	ASSERT_EQ(0, queue_run(waiting[0], barrier_on(NULL)));

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* A completion and a host store race against arming. Whoever wins, the waiter must wake. */
 #include <pthread.h>
-#include <sched.h>
+#include <semaphore.h>
 
 #include "fixtures.h"
 
@@ -11,13 +11,14 @@ struct race {
 	const struct queue *queue;
 	struct aql_amd_signal *by_gpu, *by_host;
 	uint32_t rounds;
-	uint32_t started;
+	sem_t start;
+	uint32_t awake;		/* the round that the storing thread has reached */
 };
 
 /* Mostly for a few instructions, sometimes for as long as a packet takes. */
 static void dawdle(uint64_t *random)
 {
-	uint32_t limit = 1U << random_next(random) % 16;
+	uint32_t limit = 1U << random_next(random) % 14;
 
 	for (uint32_t spin = random_next(random) % limit; spin; spin--)
 		__asm__ volatile("");
@@ -29,8 +30,8 @@ static void *store_each_round(void *argument)
 	uint64_t random = 2;
 
 	for (uint32_t round = 1; round <= race->rounds; round++) {
-		while (peek(race->started) != round)
-			sched_yield();
+		sem_wait(&race->start);
+		poke(race->awake, round);
 		dawdle(&random);
 		signal_store(race->queue->gpu, race->by_host, -(int64_t)round);
 	}
@@ -69,10 +70,14 @@ TEST_F_TIMEOUT(race, no_wake_up_is_lost, LONG_TIMEOUT)
 	uint64_t random = 1;
 	pthread_t storer;
 
+	sem_init(&race.start, 0, 0);
 	ASSERT_EQ(0, pthread_create(&storer, NULL, store_each_round, &race));
 	for (uint32_t round = 1; round <= race.rounds; round++) {
 		ASSERT_EQ(0, queue_send(self->queue, packet));
-		poke(race.started, round);
+		sem_post(&race.start);
+		/* Lines the two threads up if both have a CPU, and costs little if not. */
+		for (int spin = 0; spin < 20000 && peek(race.awake) != round; spin++)
+			continue;
 		dawdle(&random);
 		ASSERT_TRUE(wakes(&race, fd, -(int64_t)round, round % 4)) TH_LOG("round %u", round);
 	}
