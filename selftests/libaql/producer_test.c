@@ -87,7 +87,10 @@ TEST_F(producer, rejected_packet_is_repaired)
 	OK(aql_queue_reserve(CONTEXT->queue, 1, &index));
 	aql_queue_publish_unchecked(CONTEXT->queue, index, &bad);
 	count.done = new_signal(CONTEXT, 1);
-	aql_launch(CONTEXT->queue, &count);
+	if (variant->flags & AQL_QUEUE_DIRECT)
+		OK(aql_launch(CONTEXT->queue, &count));
+	else
+		FAILS(aql_launch(CONTEXT->queue, &count), EPIPE, "1 of 1 launches are in the ring");
 
 	/* The launch has noted its queue in the signal. */
 	FAILS(aql_signal_wait(count.done, NULL, SOON), EPIPE, "group_segment_size is 65537");

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: MIT
 include ../common.mk
 
-CPPFLAGS += $(AQL_INCLUDES) -I$(OBJ)
+CPPFLAGS += $(AQL_INCLUDES)
 LDLIBS += -L$(O)/lib -laql -Wl,-rpath,'$$ORIGIN/../lib' $(shell pkg-config --libs libdrm) -pthread
 
 all: $(O)/bin/aql-bench $(if $(shell command -v hipcc),$(O)/bin/aql-bench-hip)
@@ -19,11 +19,11 @@ $(OBJ)/hip_sync.o: hip_sync.hip measure.h
 	hipcc -O2 -Wall --offload-arch=gfx1100 -c -o $@ $<
 
 # Neither side has a loader in its way: the kernel is its descriptor and its code, as bytes.
-$(OBJ)/client.o: $(OBJ)/step.inc
-$(OBJ)/step.inc: gpu/step.c
+$(OBJ)/client.o: private CPPFLAGS += -Wa,-I$(OBJ)
+$(OBJ)/client.o: $(OBJ)/step.bin
+$(OBJ)/step.bin: gpu/step.c
 	@mkdir -p $(@D)
-	$(GPU_CC) $(GPU_CFLAGS) -Wl,--section-start=.rodata=0x10000,-Ttext=0x10100 -o $@.hsaco $<
-	objcopy -I elf64-little -O binary -j .rodata -j .text $@.hsaco $@.bin
-	od -An -v -tu1 $@.bin | sed 's/[0-9]\+/&,/g' >$@
+	$(GPU_CC) $(GPU_CFLAGS) -Wl,--section-start=.rodata=0x10000,-Ttext=0x10100 -o $@ $<
+	objcopy -I elf64-little -O binary -j .rodata -j .text $@
 
 .PHONY: all

@@ -9,9 +9,8 @@
 #define HUGE_PAGE_BYTES	(2UL << 20)
 
 /* gpu/step.c as a flat image that begins with its descriptor. */
-static const uint8_t step_image[] = {
-#include "step.inc"
-};
+__asm__(".pushsection .rodata; step_image: .incbin \"step.bin\"; step_end: .popsection");
+extern const uint8_t step_image[], step_end[];
 
 /* One allocation holds all that a first kernel needs, but for its queue. */
 struct workspace {
@@ -22,8 +21,6 @@ struct workspace {
 	} kernarg;
 	uint32_t via, count;
 } __attribute__((aligned(PAGE_BYTES)));
-
-_Static_assert(sizeof(step_image) <= PAGE_BYTES, "the kernel fits its page");
 
 void *reserve_addresses(size_t size)
 {
@@ -41,7 +38,7 @@ void client_open(struct client *client, const struct driver *driver)
 	struct workspace *workspace = driver->alloc(gpu, sizeof(*workspace));
 
 	*client = (struct client){ driver, gpu, workspace, { .amd = &workspace->done }, 0 };
-	memcpy(workspace->code, step_image, sizeof(step_image));
+	memcpy(workspace->code, step_image, step_end - step_image);
 	driver->code_written(gpu);
 	workspace->kernarg.via = (uintptr_t)&workspace->via;
 	workspace->kernarg.count = (uintptr_t)&workspace->count;

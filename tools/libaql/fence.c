@@ -102,7 +102,7 @@ struct queue_memory *libaql_fence_reclaim(struct aql_queue *queue, struct queue_
 }
 
 int libaql_queue_memory_alloc(struct aql_queue *queue, size_t size, unsigned int flags,
-			      struct queue_memory **result)
+			      struct queue_memory **new_memory)
 {
 	struct queue_memory *memory = calloc(1, sizeof(*memory));
 	int error;
@@ -115,7 +115,7 @@ int libaql_queue_memory_alloc(struct aql_queue *queue, size_t size, unsigned int
 		return error;
 	}
 	memory->size = size;
-	*result = memory;
+	*new_memory = memory;
 	return 0;
 }
 

@@ -67,9 +67,9 @@ int aql_launch_batch(struct aql_queue *queue, const struct aql_launch *launches,
 	uint32_t sent;
 	int error = send(queue, launches, count, &sent);
 
-	if (error && sent && count > 1)
-		return libaql_fail(error, "%s; %u of %u launches were sent", aql_error(), sent,
-				   count);
+	if (error && sent)
+		return libaql_fail(error, "%s; %u of %u launches are in the ring", aql_error(),
+				   sent, count);
 	return error;
 }
 

@@ -60,7 +60,8 @@ static void release_modules(struct aql_device *device)
 	}
 }
 
-int aql_module_load(struct aql_device *device, struct aql_code *code, struct aql_module **result)
+int aql_module_load(struct aql_device *device, struct aql_code *code,
+		    struct aql_module **new_module)
 {
 	uint32_t count = code->info.kernel_count;
 	struct aql_module *module = calloc(1, sizeof(*module) + count * sizeof(module->kernels[0]));
@@ -95,7 +96,7 @@ int aql_module_load(struct aql_device *device, struct aql_code *code, struct aql
 	LIST_INSERT_HEAD(&device->modules, module, link);
 	device->release_modules = release_modules;
 	pthread_mutex_unlock(&device->lock);
-	*result = module;
+	*new_module = module;
 	return 0;
 }
 

@@ -77,7 +77,7 @@ static int create_in_kernel(struct aql_queue *queue, const struct aql_queue_opti
 }
 
 int aql_queue_create(struct aql_device *device, const struct aql_queue_options *options,
-		     struct aql_queue **result)
+		     struct aql_queue **new_queue)
 {
 	static const struct aql_queue_options defaults;
 	struct aql_queue *queue;
@@ -114,7 +114,7 @@ int aql_queue_create(struct aql_device *device, const struct aql_queue_options *
 		aql_queue_destroy(queue);
 		return error;
 	}
-	*result = queue;
+	*new_queue = queue;
 	return 0;
 }
 

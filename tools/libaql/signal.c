@@ -74,7 +74,7 @@ static void put_signal(struct aql_signal *signal)
 }
 
 int aql_signal_create(struct aql_device *device, int64_t value, uint32_t flags,
-		      struct aql_signal **result)
+		      struct aql_signal **new_signal)
 {
 	struct drm_aql_signal_create create = { .flags = flags };
 	struct aql_signal *signal;
@@ -91,7 +91,7 @@ int aql_signal_create(struct aql_device *device, int64_t value, uint32_t flags,
 	}
 	signal->id = create.signal_id;
 	signal->queue_id = 0;
-	*result = signal;
+	*new_signal = signal;
 	return 0;
 }
 

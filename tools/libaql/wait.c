@@ -190,7 +190,7 @@ int aql_watch_disarm(struct aql_device *device, uint32_t id)
 }
 
 int aql_event_ring_create(struct aql_device *device, uint32_t entries,
-			  struct aql_event_ring **result)
+			  struct aql_event_ring **new_ring)
 {
 	uint32_t limit = device->limits.max_ring_bytes / sizeof(struct drm_aql_event);
 	struct drm_aql_event_ring_create create = { .entries = entries };
@@ -221,7 +221,7 @@ int aql_event_ring_create(struct aql_device *device, uint32_t entries,
 	pthread_mutex_lock(&device->lock);
 	LIST_INSERT_HEAD(&device->event_rings, ring, link);
 	pthread_mutex_unlock(&device->lock);
-	*result = ring;
+	*new_ring = ring;
 	return 0;
 
 free_memory:

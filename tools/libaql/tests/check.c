@@ -39,7 +39,7 @@ void check_failure(int result, int error, const char *words, const char *file, i
 	check(strstr(aql_error(), words) && !strchr(aql_error(), '\n'), file, line, words);
 }
 
-static struct blob new_blob(size_t size)
+struct blob new_blob(size_t size)
 {
 	struct blob blob = { calloc(1, size), size };
 

@@ -27,6 +27,8 @@ struct blob {
 	size_t size;
 };
 
+struct blob new_blob(size_t size);
+
 /* Both take a file of the current directory, and end the run if they cannot. */
 struct blob read_blob(const char *path);
 struct aql_code *open_code(const char *path);

@@ -125,10 +125,8 @@ TEST(loader_survives_damage)
 	memcpy(state, &seed, sizeof(state) < sizeof(seed) ? sizeof(state) : sizeof(seed));
 	for (unsigned long round = 0; round < rounds; round++) {
 		const struct blob *original = &originals[round % ARRAY_SIZE(originals)];
-		struct blob copy = { malloc(original->size), original->size };
+		struct blob copy = new_blob(original->size);
 
-		if (!CHECK(copy.bytes) || !copy.bytes)
-			break;
 		memcpy(copy.bytes, original->bytes, copy.size);
 		for (uint32_t hits = 1 + below(4); hits; hits--)
 			damage(&copy);

@@ -104,6 +104,9 @@ int aql_packet_build(struct aql_queue *queue, const struct aql_launch *launch, v
  * aql_launch() - Run a kernel. The library looks after kernarg memory and scratch.
  * @queue: A queue of the kernel's device.
  * @launch: The launch.
+ *
+ * ``EINVAL``, ``ENOMEM`` and ``ETIME`` mean that nothing was sent. With ``EPIPE`` the
+ * launch may be in the ring, to run after a skip or a resume; aql_error() then says so.
  */
 int aql_launch(struct aql_queue *queue, const struct aql_launch *launch);
 
@@ -113,7 +116,7 @@ int aql_launch(struct aql_queue *queue, const struct aql_launch *launch);
  * @launches: The launches. All are checked, and given scratch, before the first is sent.
  * @count: How many.
  *
- * If the queue stops or times out half-way, aql_error() says how many were sent.
+ * If the queue stops or times out half-way, aql_error() says how many are in the ring.
  */
 int aql_launch_batch(struct aql_queue *queue, const struct aql_launch *launches, uint32_t count);
 
@@ -137,9 +140,9 @@ struct aql_hip_launch {
 
 /**
  * aql_hip_launch() - Run a kernel after all earlier work of its stream.
- * @launch: The launch.
+ * @hip: The launch.
  */
-int aql_hip_launch(const struct aql_hip_launch *launch);
+int aql_hip_launch(const struct aql_hip_launch *hip);
 
 /**
  * enum aql_hip_flags - What aql_hip_launch_multi() leaves out.
@@ -204,11 +207,11 @@ void aql_grid_launch_init(struct aql_grid_launch *launch);
 
 /**
  * aql_grid_launch() - Run a kernel.
- * @launch: The launch.
+ * @grid: The launch.
  * @kernel: The kernel.
  * @args: As &aql_launch.args.
  */
-int aql_grid_launch(const struct aql_grid_launch *launch, const struct aql_kernel *kernel,
+int aql_grid_launch(const struct aql_grid_launch *grid, const struct aql_kernel *kernel,
 		    void **args);
 
 #endif /* LIBAQL_LAUNCH_H */

@@ -206,8 +206,8 @@ int aql_queue_skip(struct aql_queue *queue);
 /**
  * aql_queue_update() - Change priority, CU mask or progress deadline.
  * @queue: The queue.
- * @update: The change. Its ``queue_id`` is ignored.
+ * @change: What to change. Its ``queue_id`` is ignored.
  */
-int aql_queue_update(struct aql_queue *queue, const struct drm_aql_queue_update *update);
+int aql_queue_update(struct aql_queue *queue, const struct drm_aql_queue_update *change);
 
 #endif /* LIBAQL_QUEUE_H */
