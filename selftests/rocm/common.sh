@@ -9,6 +9,9 @@
 command -v hipcc >/dev/null || skip_all "ROCm is not installed"
 aqlctl info >/dev/null 2>&1 || skip_all "no GPU"
 
+# Where the programs were built.
+OUTPUT=${OUTPUT:-$AQL_BUILD/selftests/rocm}
+
 # What Debian gives a user.
 ulimit -l 8192
 

@@ -363,7 +363,7 @@ static void blocking_wait_sleeps()
 	hold<<<1, 1>>>(gate, gate + 1);
 	HIP(hipEventRecord(done));
 	std::thread opener([&] {
-		/* Going to sleep can take a while on a busy machine; a spinning thread never does. */
+		/* Falling asleep takes a while on a busy machine; a spinner never does. */
 		for (int tries = 0; tries < 20 && busy >= quiet; tries++) {
 			const double before = seconds(CLOCK_PROCESS_CPUTIME_ID);
 
@@ -455,7 +455,9 @@ __host__ __device__ static uint32_t shuffle(uint32_t state)
 
 __host__ __device__ __attribute__((noinline)) static uint32_t tree(uint32_t depth, uint32_t state)
 {
-	return depth < 2 ? state + depth : tree(depth - 1, state * 3) * 5 ^ tree(depth - 2, state + 7);
+	if (depth < 2)
+		return state + depth;
+	return tree(depth - 1, state * 3) * 5 ^ tree(depth - 2, state + 7);
 }
 
 __global__ void shuffle_each(uint32_t *values)

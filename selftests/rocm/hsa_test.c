@@ -153,7 +153,8 @@ static hsa_kernel_dispatch_packet_t dispatch_of(FIXTURE_DATA(hsa) *self, const c
 		abort();
 	hsa_executable_symbol_get_info(symbol, HSA_EXECUTABLE_SYMBOL_INFO_KERNEL_OBJECT,
 				       &packet.kernel_object);
-	hsa_executable_symbol_get_info(symbol, HSA_EXECUTABLE_SYMBOL_INFO_KERNEL_PRIVATE_SEGMENT_SIZE,
+	hsa_executable_symbol_get_info(symbol,
+				       HSA_EXECUTABLE_SYMBOL_INFO_KERNEL_PRIVATE_SEGMENT_SIZE,
 				       &packet.private_segment_size);
 	return packet;
 }
@@ -267,45 +268,35 @@ HSA_TEST(scratch_grows_after_the_ring_wraps)
 	EXPECT_EQ(2 * SLOTS + 5 + 2 * SLOTS * 55 + 3 * (300 * 301 / 2), self->args->total);
 }
 
-static long resident_bytes(void)
-{
-	FILE *statm = fopen("/proc/self/statm", "r");
-	char line[128] = "0 0";
-
-	if (!statm || !fgets(line, sizeof(line), statm))
-		abort();
-	fclose(statm);
-	return strtol(strchr(line, ' '), NULL, 10) * 4096;
-}
-
-/* The area is the mapping of half a megabyte for each compute unit that a queue brings. */
-static long anonymous_bytes(void)
+static long status_bytes(const char *label)
 {
 	FILE *status = fopen("/proc/self/status", "r");
 	char line[128];
-	long kib = -1;
+	long kib = 0;
 
-	while (status && fgets(line, sizeof(line), status)) {
-		if (!strncmp(line, "VmData:", 7))
-			kib = strtol(line + 7, NULL, 10);
+	if (!status)
+		abort();
+	while (fgets(line, sizeof(line), status)) {
+		if (!strncmp(line, label, strlen(label)))
+			kib = strtol(line + strlen(label), NULL, 10);
 	}
-	if (status)
-		fclose(status);
+	fclose(status);
 	return kib * 1024;
 }
 
+/* A buffer of the driver's would be resident, and would not count as the process's data. */
 HSA_TEST(save_area_takes_no_memory)
 {
-	long resident = resident_bytes(), anonymous = anonymous_bytes();
+	long resident = status_bytes("VmRSS:"), anonymous = status_bytes("VmData:");
 	hsa_queue_t *queue;
 	uint32_t cus;
 
 	HSA(hsa_agent_get_info(self->gpu, (hsa_agent_info_t)HSA_AMD_AGENT_INFO_COMPUTE_UNIT_COUNT,
 			       &cus));
 	HSA(hsa_queue_create(self->gpu, SLOTS, HSA_QUEUE_TYPE_SINGLE, NULL, NULL, 0, 0, &queue));
-	EXPECT_GT(anonymous_bytes() - anonymous, cus * 0x75000L);
+	EXPECT_GT(status_bytes("VmData:") - anonymous, cus * 0x75000L);
 	/* Its header may bring in one huge page. */
-	EXPECT_LT(resident_bytes() - resident, 3 * MIB);
+	EXPECT_LT(status_bytes("VmRSS:") - resident, 3 * MIB);
 	HSA(hsa_queue_destroy(queue));
 }
 
@@ -340,7 +331,8 @@ HSA_TEST(absent_features_are_refused)
 	EXPECT_NE(HSA_STATUS_SUCCESS, hsa_amd_svm_attributes_set(self, 64, &attribute, 1));
 	HSA(hsa_memory_allocate(self->vram, 2 * MIB, &memory));
 	EXPECT_NE(HSA_STATUS_SUCCESS, hsa_amd_ipc_memory_create(memory, 2 * MIB, &handle));
-	EXPECT_NE(HSA_STATUS_SUCCESS, hsa_amd_portable_export_dmabuf(memory, 2 * MIB, &fd, &offset));
+	EXPECT_NE(HSA_STATUS_SUCCESS,
+		  hsa_amd_portable_export_dmabuf(memory, 2 * MIB, &fd, &offset));
 
 	submit(self, dispatch_of(self, "increment.kd"), 1);
 	EXPECT_EQ(0, finish(self, 0));

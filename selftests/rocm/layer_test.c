@@ -56,7 +56,8 @@ static int count_gpu_files(void)
 		char path[32], target[64] = "";
 
 		snprintf(path, sizeof(path), "/proc/self/fd/%d", fd);
-		count += readlink(path, target, sizeof(target) - 1) > 0 && strstr(target, "/dev/dri/");
+		if (readlink(path, target, sizeof(target) - 1) > 0 && strstr(target, "/dev/dri/"))
+			count++;
 	}
 	return count;
 }
@@ -105,8 +106,8 @@ static int allocate(FIXTURE_DATA(layer) *self, __u32 kind, __u64 size, __u64 *ha
 	};
 	int err = KFD(ALLOC_MEMORY_OF_GPU, &args);
 
-	if (!err && mmap(address, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, self->render,
-			 (off_t)args.mmap_offset) != address)
+	if (!err && mmap(address, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED,
+			 self->render, (off_t)args.mmap_offset) != address)
 		return errno;
 	*handle = args.handle;
 	return err;
@@ -163,10 +164,15 @@ static int wait_briefly(FIXTURE_DATA(layer) *self, struct kfd_event_data *events
 			bool all)
 {
 	struct kfd_ioctl_wait_events_args args = {
-		.events_ptr = (uintptr_t)events, .num_events = count, .wait_for_all = all, .timeout = 5,
+		.events_ptr = (uintptr_t)events,
+		.num_events = count,
+		.wait_for_all = all,
+		.timeout = 5,
 	};
 
-	return KFD(WAIT_EVENTS, &args) ?: args.wait_result == KFD_IOC_WAIT_RESULT_TIMEOUT ? ETIME : 0;
+	if (KFD(WAIT_EVENTS, &args))
+		return errno;
+	return args.wait_result == KFD_IOC_WAIT_RESULT_TIMEOUT ? ETIME : 0;
 }
 
 #define ON_EVENT(request, id) KFD(request, &(struct kfd_ioctl_set_event_args){ .event_id = (id) })

@@ -7,6 +7,7 @@
 #include "kselftest.h"
 
 #define COUNT	4096
+#define BYTES	(COUNT * sizeof(cl_uint))
 #define GROUP	256
 
 #define CL(call) check(call, #call)
@@ -38,7 +39,9 @@ static void check(cl_int error, const char *what)
 
 static void set_up(void)
 {
-	const cl_queue_properties profiling[] = { CL_QUEUE_PROPERTIES, CL_QUEUE_PROFILING_ENABLE, 0 };
+	const cl_queue_properties profiling[] = {
+		CL_QUEUE_PROPERTIES, CL_QUEUE_PROFILING_ENABLE, 0,
+	};
 	cl_platform_id platform;
 	cl_device_id device;
 	cl_int error;
@@ -57,7 +60,7 @@ static void set_up(void)
 static cl_mem buffer(cl_mem_flags flags, cl_uint *host)
 {
 	cl_int error;
-	cl_mem memory = clCreateBuffer(context, flags, COUNT * sizeof(cl_uint), host, &error);
+	cl_mem memory = clCreateBuffer(context, flags, BYTES, host, &error);
 
 	check(error, "clCreateBuffer");
 	return memory;
@@ -113,10 +116,10 @@ static void test_partial_group(void)
 	unsigned int wrong = 0;
 	cl_int error;
 
-	CL(clEnqueueFillBuffer(queue, out, &one, sizeof(one), 0, COUNT * sizeof(one), 0, NULL, NULL));
+	CL(clEnqueueFillBuffer(queue, out, &one, sizeof(one), 0, BYTES, 0, NULL, NULL));
 	CL(clEnqueueNDRangeKernel(queue, kernel, 2, offset, grid, group, 0, NULL, NULL));
-	mapped = clEnqueueMapBuffer(queue, out, CL_TRUE, CL_MAP_READ, 0, COUNT * sizeof(one), 0, NULL,
-				    NULL, &error);
+	mapped = clEnqueueMapBuffer(queue, out, CL_TRUE, CL_MAP_READ, 0, BYTES, 0, NULL, NULL,
+				    &error);
 	check(error, "clEnqueueMapBuffer");
 	for (cl_uint i = 0; i < COUNT; i++) {
 		cl_uint x = i % 100, y = i / 100;

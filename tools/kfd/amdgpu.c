@@ -101,5 +101,7 @@ const char *amdgpu_get_marketing_name(amdgpu_device_handle dev)
 int amdgpu_bo_import(amdgpu_device_handle dev, enum amdgpu_bo_handle_type type,
 		     uint32_t shared_handle, struct amdgpu_bo_import_result *output)
 {
-	return to_gpu(dev) ? -EOPNOTSUPP : LIBDRM(amdgpu_bo_import)(dev, type, shared_handle, output);
+	if (to_gpu(dev))
+		return -EOPNOTSUPP;
+	return LIBDRM(amdgpu_bo_import)(dev, type, shared_handle, output);
 }

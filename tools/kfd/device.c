@@ -112,7 +112,8 @@ static int get_version(struct kfd_ioctl_get_version_args *args)
 
 static int get_apertures(struct kfd_ioctl_get_process_apertures_new_args *args)
 {
-	struct kfd_process_device_apertures *out = to_pointer(args->kfd_process_device_apertures_ptr);
+	struct kfd_process_device_apertures *out =
+		to_pointer(args->kfd_process_device_apertures_ptr);
 	uint32_t room = args->num_of_nodes;
 
 	args->num_of_nodes = room && room < gpu_count ? room : gpu_count;

@@ -253,7 +253,8 @@ static int wait_for(struct kfd_ioctl_wait_events_args *args, struct drm_aql_wait
 
 	if (err)
 		return err;
-	err = wait_items(items, args->num_events, args->wait_for_all, deadline_after(args->timeout));
+	err = wait_items(items, args->num_events, args->wait_for_all,
+			 deadline_after(args->timeout));
 
 	/* ROCr repeats a failed wait at once, and a lost file fails them all. Do not spin. */
 	if (err && err != -ETIME && args->timeout)

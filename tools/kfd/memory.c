@@ -58,9 +58,9 @@ static uint64_t save_area_bytes(const struct gpu *gpu)
 {
 	const uint64_t state_per_cu = 0x75000, stack_per_wave = 12, debug_per_wave = 32;
 	uint64_t waves = gpu->info.compute_units * 32ULL;
+	uint64_t stack = sizeof(struct kfd_context_save_area_header) + waves * stack_per_wave + 8;
 
-	return PAGE_ALIGN(sizeof(struct kfd_context_save_area_header) + waves * stack_per_wave + 8) +
-	       PAGE_ALIGN(gpu->info.compute_units * state_per_cu) +
+	return PAGE_ALIGN(stack) + PAGE_ALIGN(gpu->info.compute_units * state_per_cu) +
 	       PAGE_ALIGN(waves * debug_per_wave);
 }
 

@@ -174,7 +174,8 @@ static int watch_errors(void)
 	for_each_gpu(gpu) {
 		loss_reported[gpu->index] = false;
 		err = err ?: wake_watch(gpu, error_signal_id, error_fd);
-		err = err ?: aql_vm_set_param(gpu->device, DRM_AQL_VM_ERROR_SIGNAL, error_signal_id);
+		err = err ?: aql_vm_set_param(gpu->device, DRM_AQL_VM_ERROR_SIGNAL,
+					      error_signal_id);
 	}
 	return err;
 }

@@ -2,7 +2,7 @@
 #
 # Turns GoogleTest's output into TAP.
 
-/^\[=+\] Running [0-9]+ test/ { print "1.." $3; next }
+/^\[=+\] Running [0-9]+ test/ { planned = $3; next }
 /^\[ RUN +\] / { name = $4; reason = ""; next }
 name == "" { next }
 /^\[ +OK \] / { print "ok " ++count " " name; name = ""; next }
@@ -14,3 +14,4 @@ name == "" { next }
 }
 /./ && !/: Skipped$/ { reason = $0 }
 { print "# " $0 }
+END { print planned ? "1.." planned : "1..0 # SKIP it has no cases" }
