@@ -4,7 +4,7 @@ include ../common.mk
 AQLCTL := $(O)/bin/aqlctl
 LIBAQL := $(O)/lib/libaql.a
 
-CPPFLAGS += $(AQL_INCLUDES) $(shell pkg-config --cflags json-c) -DLIBDIR='"$(LIBDIR)"'
+CPPFLAGS += $(AQL_INCLUDES) $(shell pkg-config --cflags json-c)
 LDLIBS += -pthread $(shell pkg-config --libs libdrm libelf msgpack-c libzstd zlib json-c)
 
 all: $(AQLCTL)
@@ -12,6 +12,14 @@ all: $(AQLCTL)
 $(AQLCTL): $(patsubst %.c,$(OBJ)/%.o,$(wildcard *.c)) $(LIBAQL)
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS)
+
+# "make install" may be given another LIBDIR than "make" was.
+$(OBJ)/exec.o: CPPFLAGS += -DLIBDIR='"$(LIBDIR)"'
+$(OBJ)/exec.o: $(OBJ)/libdir
+
+$(OBJ)/libdir: FORCE
+	@mkdir -p $(@D)
+	@echo '$(LIBDIR)' | cmp -s - $@ || echo '$(LIBDIR)' >$@
 
 $(LIBAQL): FORCE
 	$(MAKE) -C ../libaql O=$(O)
@@ -46,7 +54,8 @@ check: all $(OBJ)/validate_test $(OBJ)/compiler_test $(OBJ)/arguments.hsaco $(PR
 install: all
 	install -D $(AQLCTL) $(DESTDIR)$(PREFIX)/bin/aqlctl
 	install -D -m 644 aqlctl.1 $(DESTDIR)$(PREFIX)/share/man/man1/aqlctl.1
-	install -D -m 644 completion.bash $(DESTDIR)$(PREFIX)/share/bash-completion/completions/aqlctl
+	install -D -m 644 completion.bash \
+		$(DESTDIR)$(PREFIX)/share/bash-completion/completions/aqlctl
 
 FORCE:
 

@@ -47,7 +47,7 @@ static void spool_stream(struct buffer *buffer)
 			refuse(buffer, "read");
 		buffer->size += (uint64_t)got;
 		if (buffer->size > MAX_STREAM_BYTES)
-			die(EXIT_UNREADABLE, "%s: only a regular file may hold more than %llu bytes",
+			die(EXIT_UNREADABLE, "%s: only a regular file may exceed %llu bytes",
 			    buffer->path, MAX_STREAM_BYTES);
 	}
 	close(buffer->source);

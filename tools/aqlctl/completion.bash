@@ -19,7 +19,8 @@ _aqlctl()
 		choices="run exec check decode info queues doctor bind unbind --help"
 	elif [[ $word == -* ]]; then
 		choices+=" --help"
-	elif [[ ${COMP_WORDS[1]} == exec && $previous =~ ^(exec|--|--check)$ && $word != */* ]]; then
+	elif [[ ${COMP_WORDS[1]} == exec && $previous =~ ^(exec|--|--check)$ && $word != */* ]]
+	then
 		mapfile -t COMPREPLY < <(compgen -c -- "$word")
 		return
 	else

@@ -72,7 +72,7 @@ static void decode_packet_line(struct input *input, struct input_options *option
 		count++;
 	if (count != 2 * sizeof(packet) || digits[count]) {
 		input_skip(input, (size_t)(digits - line) + count);
-		input_fail(input, "packet %" PRIu64 " needs exactly %zu hex digits; it stops after %zu",
+		input_fail(input, "packet %" PRIu64 " needs exactly %zu hex digits; it has %zu",
 			   index, 2 * sizeof(packet), count);
 	}
 	for (size_t i = 0; i < sizeof(packet); i++)

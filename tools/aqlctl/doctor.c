@@ -79,7 +79,8 @@ static void check_secure_boot(struct doctor *doctor)
 	else
 		find(doctor, WARN,
 		     "install aql through DKMS, then 'mokutil --import /var/lib/dkms/mok.pub'",
-		     "%s; the module needs a signature", secure ? "on" : "the kernel is locked down");
+		     "%s; the module needs a signature",
+		     secure ? "on" : "the kernel is locked down");
 }
 
 static void check_memlock(struct doctor *doctor)
@@ -149,7 +150,7 @@ static void check_display(struct doctor *doctor)
 		find(doctor, OK, NULL, "it %s, and was taken by force", found);
 	else
 		find(doctor, FAIL,
-		     "aql shows no picture: move the monitors, and the firmware's primary display, to another GPU",
+		     "aql shows no picture: give monitors and the boot display to another GPU",
 		     "it %s", found);
 }
 
@@ -195,8 +196,7 @@ static void check_firmware(struct doctor *doctor)
 	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
 		(void)snprintf(name, sizeof(name), "amdgpu/%s%s.bin", names[i][0], names[i][1]);
 		if (!firmware_exists(name))
-			length += snprintf(missing + length, sizeof(missing) - (size_t)length, " %s",
-					   name);
+			length += snprintf(missing + length, sizeof(missing) - length, " %s", name);
 	}
 	if (length)
 		find(doctor, FAIL, "install firmware-amd-graphics or linux-firmware", "missing:%s",
@@ -215,11 +215,12 @@ static void check_bar(struct doctor *doctor)
 	end = strtoull(rest, NULL, 16);
 	mib = (end + 1 - start) / MIB;
 	if (!start)
-		find(doctor, FAIL, "enable Above 4G Decoding in the firmware, or boot with pci=realloc",
+		find(doctor, FAIL,
+		     "enable Above 4G Decoding in the firmware, or boot with pci=realloc",
 		     "the window onto VRAM has no address");
 	else
 		find(doctor, OK,
-		     mib > SMALL_BAR_MIB ? NULL : "for all of it, enable Resizable BAR in the firmware",
+		     mib > SMALL_BAR_MIB ? NULL : "for all of it, enable Resizable BAR",
 		     "the CPU reaches %" PRIu64 " MiB of VRAM", mib);
 }
 
@@ -232,7 +233,7 @@ static void check_iommu(struct doctor *doctor)
 		find(doctor, OK, NULL, "the card reaches only memory that is mapped for it");
 	else
 		find(doctor, WARN,
-		     "enable the IOMMU in the firmware; boot with intel_iommu=on iommu.passthrough=0",
+		     "enable it in the firmware; boot with intel_iommu=on iommu.passthrough=0",
 		     "%s, so stray DMA could reach any memory", *type ? "passes through" : "none");
 }
 
@@ -246,7 +247,7 @@ static void check_atomics(struct doctor *doctor)
 		break;
 	case ATOMICS_BLOCKED:
 		find(doctor, WARN,
-		     "signals work; kernels that share atomics with the CPU need a slot wired to the CPU",
+		     "signals work; to share atomics with kernels, use a slot wired to the CPU",
 		     "PCIe atomics stop at %s", obstacle);
 		break;
 	case ATOMICS_UNKNOWN:

@@ -62,7 +62,9 @@ static void skip_line(struct input *input)
 
 static size_t prefix_length(struct input *input)
 {
-	return is_one_of(input_peek(input, 0), "0\\") && is_one_of(input_peek(input, 1), "xX") ? 2 : 0;
+	if (is_one_of(input_peek(input, 0), "0\\") && is_one_of(input_peek(input, 1), "xX"))
+		return 2;
+	return 0;
 }
 
 /* Counts the digits from @ahead on, giving up past the longest number. */
@@ -308,5 +310,5 @@ void hex_read(struct input *input, bool words)
 		read_row(&hex);
 	}
 	if (hex.repeat)
-		input_fail(input, "the dump ends with '*', which does not say how many rows repeat");
+		input_fail(input, "the dump ends with '*', so its length is unknown");
 }

@@ -42,7 +42,7 @@ struct input_options {
 #define INPUT_HELP                                                                               \
 	"FILE holds raw 64-byte packets; - is standard input.\n\n"                               \
 	"  -s, --strict  also apply the rules of HSA that shipping runtimes break\n"             \
-	"  -x, --hex     FILE is text: hex bytes in memory order, or a dump by xxd or hexdump -C\n" \
+	"  -x, --hex     FILE is text: hex bytes in memory order, or a dump of them\n"       \
 	"  -w, --words   FILE is text: little-endian hex numbers of 2, 4, 8 or 16 digits\n"      \
 	"  -j, --json    print one JSON object a line\n"
 

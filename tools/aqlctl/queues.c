@@ -73,7 +73,8 @@ static void add_holder(struct json_object *clients, struct json_object *seen,
 	first = json_object_object_get(seen, key);
 	if (!first) {
 		first = client;
-		put_text(client, "command", "%s", read_word(command, "/proc/%" PRIu64 "/comm", pid));
+		read_word(command, "/proc/%" PRIu64 "/comm", pid);
+		put_text(client, "command", "%s", command);
 		put(client, "pids", new_array());
 		put(seen, key, json_object_get(client));
 		append(clients, json_object_get(client));

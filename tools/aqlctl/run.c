@@ -37,7 +37,7 @@ static struct aql_dim3 parse_size(const char *option, const char *text)
 			    option, text);
 		if (err)
 			die(EXIT_UNREADABLE, "%s %s: %s", option, text,
-			    err == -ERANGE ? "too large" : "expected whole numbers X, X,Y or X,Y,Z");
+			    err == -ERANGE ? "too large" : "expected X[,Y,Z] in whole numbers");
 	}
 	free(copy);
 	return (struct aql_dim3){ size[0], size[1], size[2] };
@@ -103,7 +103,7 @@ static void parse_options(struct run *run, int argc, char **argv)
 	expect_operands(argc, argv, 2, INT_MAX);
 
 	if (!grid == !blocks)
-		die(EXIT_UNREADABLE, "give either --grid, in work-items, or --blocks, in workgroups");
+		die(EXIT_UNREADABLE, "give either --grid (work-items) or --blocks (workgroups)");
 	if (!group)
 		die(EXIT_UNREADABLE, "give --group, the work-items in a workgroup");
 	run->launch.grid = grid ? parse_size("--grid", grid) : parse_size("--blocks", blocks);
@@ -142,6 +142,7 @@ static void launch_and_wait(struct run *run, struct aql_device *device)
 	struct drm_aql_vm_status status;
 	char text[AQL_TEXT_BYTES];
 	struct aql_queue *queue;
+	int err;
 
 	for (uint32_t i = 0; i < run->count; i++)
 		if (run->arguments[i].buffer.path)
@@ -152,8 +153,12 @@ static void launch_and_wait(struct run *run, struct aql_device *device)
 	must(aql_queue_create(device, &run->queue, &queue));
 	must(aql_signal_create(device, 1, 0, &run->launch.done));
 	must(aql_launch(queue, &run->launch));
-	must(aql_signal_wait(run->launch.done, queue,
-			     run->timeout_ns ? aql_deadline(run->timeout_ns) : AQL_FOREVER));
+	err = aql_signal_wait(run->launch.done, queue,
+			      run->timeout_ns ? aql_deadline(run->timeout_ns) : AQL_FOREVER);
+	if (err == -ETIME)
+		die(EXIT_FAILURE, "%s did not end within --timeout %g",
+		    aql_kernel_info(run->launch.kernel)->name, (double)run->timeout_ns / 1e9);
+	must(err);
 
 	/* A kernel can run to its end after a page fault, with wrong results. */
 	must(aql_device_status(device, &status));

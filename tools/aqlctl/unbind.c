@@ -29,7 +29,8 @@ static int unbind_main(int argc, char **argv)
 	/* By name: a new probe of all drivers could pick aql again. */
 	err = card_attach(&card, "amdgpu");
 	if (err)
-		die(EXIT_FAILURE, "amdgpu refused %s: %s; the kernel log says why. The card has no driver",
+		die(EXIT_FAILURE,
+		    "amdgpu refused %s: %s; the kernel log says why. The card has no driver",
 		    card.address, strerror(-err));
 	printf("%s is bound to amdgpu\n", card.address);
 	return EXIT_SUCCESS;

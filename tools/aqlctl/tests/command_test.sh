@@ -87,7 +87,8 @@ check "run: a bad timeout" refuses 2 "--timeout nan" launch add --timeout nan
 
 for argument in 1:i8:-128 1:u8:255 2:u16:0xffff 3:i32:+2147483647 4:i64:-9223372036854775808 \
 	4:u64:18446744073709551615 5:f32:1e-40 5:f32:-inf 6:f64:1e308 0:u64:0; do
-	check "run: ${argument#*:} is taken" refuses 1 no-gpu scalar "${argument%%:*}" "${argument#*:}"
+	check "run: ${argument#*:} is taken" \
+		refuses 1 no-gpu scalar "${argument%%:*}" "${argument#*:}"
 done
 for argument in 1:i8:128 1:i8:-129 2:u16:65536 2:u16:-1 3:i32:0xffffffff 3:i32:1.5 3:i32: \
 	3:i32:--1 4:i64:9223372036854775808 4:u64:18446744073709551616 5:f32:1e39 5:f32:1e-60 \

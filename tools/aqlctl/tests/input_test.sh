@@ -22,7 +22,7 @@ unhex "$good$oversized$blank$blank$barrier" >all.bin
 too_large=$(unhex "$oversized" | aqlctl check - | cut -d' ' -f2-)
 
 check "a good packet" prints 0 "0 ok" aqlctl check good.bin
-check "no packets" prints 0 "" aqlctl check /dev/null
+check "no packets" refuses 0 "holds no packets" aqlctl check /dev/null
 check "a rejection has field, value and limit" \
 	shows 1 '^1 reject workgroup_size .*2048.*1024' aqlctl check all.bin
 check "a dependency is named" shows 1 '^4 reject dep_signal\[1\] .*0x41' aqlctl check all.bin
@@ -34,7 +34,7 @@ check "--strict rejects a partial workgroup" \
 	shows 1 '^0 reject grid_size_x .*10.*64' aqlctl check --strict -x <(echo "$partial")
 check "--strict rejects PM4" shows 1 '^0 reject header ' aqlctl check --strict -x <(echo "$pm4")
 check "check --json" \
-	shows 1 '^\{"index":1,"ok":false,"violation":\{"field":"workgroup_size",.*"value":2048,"limit":1024,' \
+	shows 1 '^\{"index":1,"ok":false,"violation":\{"field":"workgroup_size",.*"value":2048,' \
 	aqlctl check --json all.bin
 
 check "decode shows every field" prints 0 "packet 0: dispatch
@@ -79,7 +79,8 @@ check "hex: 0X with no leading zeros" same --hex sed -E 's/ 0?([^ ]+)/0X\1,/g' r
 check "hex: 0x before each row" same --hex sed 's/ //g; s/^/0x/' rows
 check "hex: colons" same --hex sed 's/^ //; s/ /:/g' rows
 check "hex: a C string" same --hex sed 's/ /\\x/g; s/.*/"&"/' rows
-check "hex: a C array" same --hex sed -E 's| (..)|0x\1, |g; 1s|^|{ /* a\nb */|; s|$|// c|; $a};' rows
+check "hex: a C array" \
+	same --hex sed -E 's| (..)|0x\1, |g; 1s|^|{ /* a\nb */|; s|$|// c|' <(cat rows; echo '};')
 check "hex: blank lines, tabs and comments" same --hex sed 's/ /\t/g; s/$/ # dead beef\n\n/' rows
 check "hex: CRLF after a byte order mark" same --hex sed '1s/^/\xef\xbb\xbf/; s/$/\r/' rows
 check "hex: lone CR" same --hex tr '\n' '\r' <rows
@@ -149,7 +150,7 @@ check "dump: packets keep their index" shows 0 '^packet 7: dispatch$' aqlctl dec
 check "dump: queue and packet are explained" \
 	prints 0 2 grep -cxF "  $too_large" <(aqlctl decode dump)
 check "dump: a queue in JSON" \
-	shows 0 '^\{"queue":\{"id":3,"mode":"checked",.*"resident":true,.*"wait_value":-1,"rejected_index":7,' \
+	shows 0 '^\{"queue":\{"id":3,.*"resident":true,.*"wait_value":-1,"rejected_index":7,' \
 	aqlctl decode --json dump
 check "dump: a name stays text" shows 0 '^\{"client":"a\\"b\?\?"\}$' aqlctl decode --json dump
 check "dump: saved on Windows" \

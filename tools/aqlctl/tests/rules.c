@@ -111,7 +111,8 @@ static void judge_strictly(struct court *court)
 		court->applies = applies && get(court, 2, 2) <= axis;
 		at_most(court, workgroup_names[axis], DRM_AQL_RULE_UNUSED_DIMENSION,
 			workgroup(court, axis), 1);
-		at_most(court, grid_names[axis], DRM_AQL_RULE_UNUSED_DIMENSION, grid(court, axis), 1);
+		at_most(court, grid_names[axis], DRM_AQL_RULE_UNUSED_DIMENSION,
+			grid(court, axis), 1);
 	}
 }
 

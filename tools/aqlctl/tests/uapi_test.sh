@@ -9,7 +9,8 @@ clang=${CLANG:-clang}
 # shellcheck source=tools/aqlctl/tests/expect.sh
 . "$(dirname "$0")/expect.sh"
 
-flags=(-fsyntax-only -Wall -Wextra -Werror -isystem "$(pkg-config --variable=includedir libdrm)/libdrm"
+flags=(-fsyntax-only -Wall -Wextra -Werror
+	-isystem "$(pkg-config --variable=includedir libdrm)/libdrm"
 	-isystem "/usr/include/$(cc -print-multiarch)")
 
 # layout TARGET HEADER: the offset of every field and the size of every structure of ours.
