@@ -1,0 +1,171 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+#
+# aqlctl doctor, bind and unbind. What the guest lacks, such as a monitor, is mounted
+# over sysfs in a namespace of the test's own.
+# shellcheck disable=SC2317 # Functions are called through check.
+
+[[ $EUID != 0 || ${OWN_MOUNTS-} ]] || OWN_MOUNTS=1 exec unshare --mount "$0"
+# shellcheck source=tools/aqlctl/tests/expect.sh
+. "$(dirname "$0")/../../tools/aqlctl/tests/expect.sh"
+
+address=$(aqlctl info 2>/dev/null | sed -n '1s/.* at //p')
+[[ $address && $EUID = 0 && -e /dev/aql-emu-$address ]] ||
+	skip_all "needs root and an emulated card that is bound to aql"
+card=/sys/bus/pci/devices/$address
+
+node()
+{
+	aqlctl info --device "$address" | sed -n '1s/: .*//p'
+}
+
+emulator()
+{
+	{ echo "$*" >&0 && read -r reply; } <>"/dev/aql-emu-$address"
+	[[ $reply = ok* ]]
+	echo "$reply"
+}
+
+# disguised PATH SUBSTITUTE COMMAND...
+disguised()
+{
+	local status=0
+
+	mount --bind "$2" "$1"
+	"${@:3}" || status=$?
+	umount "$1"
+	return "$status"
+}
+
+# finds STATUS PATTERN: doctor's verdict on the card.
+finds()
+{
+	shows "$1" "^  $2" aqlctl doctor --device "$address"
+}
+
+as_nobody()
+{
+	setpriv --reuid 65534 --regid 65534 --clear-groups "$@"
+}
+
+is_free()
+{
+	[[ ! -e $card/driver && $(<"$card/driver_override") = "(null)" ]]
+}
+
+healthy()
+{
+	local name
+
+	exits 0 aqlctl doctor --device "$address"
+	cat .out
+	for name in module secure-boot card driver access display firmware bar; do
+		grep -q "^  ok  *$name " .out
+	done
+	grep -q "1002:744c revision c8" .out
+}
+
+only_reads()
+{
+	local before
+
+	before=$(emulator counter mmio_writes)
+	shows 0 '"check": "atomics"' aqlctl doctor --json
+	[[ $(emulator counter mmio_writes) = "$before" ]]
+}
+
+agrees_with_the_driver()
+{
+	local verdict=warn
+
+	aqlctl info --device "$address" | grep -q 'pcie_atomics *false' || verdict=ok
+	finds 0 "$verdict +atomics"
+}
+
+wants_the_modules_firmware()
+{
+	disguised /lib/firmware empty finds 1 "fail +firmware"
+	diff <(grep -o 'amdgpu/[^ ]*' .out | sort) <(modinfo -F firmware "$AQL_MODULE" | sort)
+}
+
+small_memlock()
+{
+	ulimit -l 64
+	finds 0 "warn +memlock .* 64 KiB"
+}
+
+refuses_a_descriptor()
+{
+	exec 9<>"$(node)"
+	refuses 1 "in use by process $BASHPID " aqlctl unbind "$address"
+	[[ -e $card/driver ]]
+}
+
+unbinds()
+{
+	shows 0 "has no driver" aqlctl unbind "$address"
+	is_free
+	finds 0 "warn +driver +no driver"
+}
+
+refuses_a_display()
+{
+	disguised "$card" monitor finds 1 "fail +display .*card7-DP-1"
+	disguised "$card" monitor refuses 1 "drives a display on card7-DP-1" aqlctl bind "$address"
+	disguised "$card" primary refuses 1 "is the boot display" aqlctl bind "$address"
+	disguised "$card" taken refuses 1 "held by vfio-pci" aqlctl bind "$address"
+	disguised "$card" taken refuses 1 "held by vfio-pci" aqlctl unbind "$address"
+	is_free
+}
+
+undoes_a_failed_bind()
+{
+	emulator inject psp_silent
+	refuses 1 "aql refused $address" aqlctl bind "$address" || ! emulator clear all
+	emulator clear all
+	is_free
+}
+
+binds()
+{
+	prints 0 "$address is bound to aql" aqlctl bind "${address#0000:}"
+	[[ $(<"$card/driver_override") = aql ]]
+	prints 0 "$address is already bound to aql" aqlctl bind 0
+	chmod "$mode" "$(node)"
+}
+
+mode=$(stat -c %a "$(node)")
+chmod 755 .
+mkdir -p empty monitor/drm/card7/card7-DP-1 primary taken
+for fake in monitor primary taken; do
+	cp "$card"/{vendor,device,revision} $fake
+done
+echo connected >monitor/drm/card7/card7-DP-1/status
+echo 1 >primary/boot_vga
+ln -s ../vfio-pci taken/driver
+echo Y >yes
+
+check "doctor: a healthy card" healthy
+check "doctor: changes nothing" only_reads
+check "doctor: atomics" agrees_with_the_driver
+check "doctor: missing firmware" wants_the_modules_firmware
+check "doctor: memlock" small_memlock
+check "doctor: signatures" disguised /sys/module/module/parameters/sig_enforce yes \
+	finds 0 "ok +secure-boot .*signature"
+check "doctor: a node that is missing" disguised /dev/dri empty finds 1 "fail +access"
+check "doctor: no card" disguised /sys/bus/pci/devices empty \
+	shows 1 "fail +card .*no Navi 31" aqlctl doctor
+check "doctor: without root" shows 0 "warn +atomics .*cannot read" as_nobody aqlctl doctor
+
+check "unbind: needs root" refuses 1 "only root" as_nobody aqlctl unbind "$address"
+check "unbind: another kind of device" refuses 1 "not a Navi 31" aqlctl unbind 00:00.0
+check "unbind: a card in use" refuses_a_descriptor
+check "unbind" unbinds
+check "bind: a card that is otherwise needed" refuses_a_display
+check "bind: no module" disguised /sys/bus/pci/drivers empty \
+	refuses 1 "not loaded" aqlctl bind "$address"
+check "bind: a card that does not boot" undoes_a_failed_bind
+check "bind" binds
+echo >"$card/driver_override"
+
+finish

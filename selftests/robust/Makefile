@@ -1,0 +1,6 @@
+# SPDX-License-Identifier: GPL-2.0-only
+TEST_GEN_PROGS := $(basename $(wildcard *_test.c))
+
+include ../lib/fixtures.mk
+
+$(OUTPUT)/fuzz_test: $(OBJ)/fuzz_actions.o $(FIXTURES)

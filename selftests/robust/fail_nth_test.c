@@ -1,0 +1,295 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Fails each allocation of a good sequence in turn. The kernel's own checkers find the rest. */
+#include <fcntl.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+
+#include "clients.h"
+
+#define FAIL_NTH	"/proc/thread-self/fail-nth"
+#define KMEMLEAK	"/sys/kernel/debug/kmemleak"
+#define HOURS		(4 * 3600)
+
+DISRUPTIVE_FIXTURE(fail_nth);
+
+/* By default, allocations that may sleep are spared. */
+static bool allow_failures(void)
+{
+	return !access(FAIL_NTH, W_OK) &&
+	       write_text("/sys/kernel/debug/failslab/ignore-gfp-wait", "N") &&
+	       write_text("/sys/kernel/debug/failslab/verbose", "0");
+}
+
+static void allow_page_failures(bool allow)
+{
+	write_text("/sys/kernel/debug/fail_page_alloc/ignore-gfp-wait", allow ? "N" : "Y");
+	write_text("/sys/kernel/debug/fail_page_alloc/ignore-gfp-highmem", allow ? "N" : "Y");
+	write_text("/sys/kernel/debug/fail_page_alloc/min-order", allow ? "0" : "1");
+	write_text("/sys/kernel/debug/fail_page_alloc/verbose", "0");
+}
+
+static int arm(unsigned int nth)
+{
+	int fd = open(FAIL_NTH, O_RDWR | O_CLOEXEC);
+
+	require(fd >= 0 && dprintf(fd, "%u", nth) > 0);
+	return fd;
+}
+
+/* Returns whether the failure came about. */
+static bool disarm(int fd)
+{
+	char left[16] = "";
+
+	/* These calls can be the ones that fail. */
+	while (pread(fd, left, sizeof(left) - 1, 0) <= 0)
+		require(errno == EFAULT || errno == ENOMEM);
+	while (pwrite(fd, "0", 1, 0) != 1)
+		require(errno == EFAULT || errno == ENOMEM);
+	close(fd);
+	return left[0] == '0';
+}
+
+static void require_no_leak(void)
+{
+	char *report;
+
+	if (access(KMEMLEAK, W_OK))
+		return;
+	/* It reports only what is five seconds old, and unchanged since an earlier scan. */
+	require(write_text(KMEMLEAK, "scan"));
+	sleep_ns(6 * SEC);
+	require(write_text(KMEMLEAK, "scan"));
+	report = read_text(KMEMLEAK);
+	if (report && *report)
+		give_up(__FILE__, __LINE__, "kmemleak reports: %s", report);
+	free(report);
+}
+
+#define SHARED_BYTES	(3 * PAGE)
+#define RING_ADDRESS	SPARE_ADDRESS
+#define VRAM_ADDRESS	(SPARE_ADDRESS + 1024 * MIB)
+#define PINNED_ADDRESS	(2 * SPARE_ADDRESS)
+
+struct shared {
+	union aql_packet ring[RING_SLOTS];
+	struct aql_amd_queue descriptor;
+	struct aql_amd_signal signal;
+	struct drm_aql_event_ring events;
+	struct drm_aql_event entries[4];
+	uint64_t kernarg __attribute__((aligned(16)));
+};
+
+#define SHARED_ADDRESS(member)	(RING_ADDRESS + offsetof(struct shared, member))
+
+/* What a sequence has to undo, however far it got. */
+struct life {
+	struct gpu gpu;
+	struct shared *shared;
+	char *doorbells;
+	uint32_t signal_id;
+};
+
+/* A kernel for the sequence to copy, as the helpers that load one cannot cope with failure. */
+struct program {
+	struct aql_kernel_descriptor descriptor;
+	char padding[256 - sizeof(struct aql_kernel_descriptor)];
+	uint32_t code[64];
+};
+
+static struct program program __attribute__((aligned(PAGE)));
+static union aql_packet nop_packet;
+
+#define TRY(call)				\
+	do {					\
+		int err__ = (call);		\
+		if (err__)			\
+			return err__;		\
+	} while (0)
+
+static int map_into(void *pointer, size_t size, int fd, uint64_t offset)
+{
+	void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, (off_t)offset);
+
+	if (memory == MAP_FAILED)
+		return -errno;
+	memcpy(pointer, (void *)&memory, sizeof(memory));
+	return 0;
+}
+
+static int use_memory(struct life *life)
+{
+	struct drm_aql_gem_create shared = { SHARED_BYTES, .placement = DRM_AQL_PLACEMENT_SYSTEM };
+	struct drm_aql_gem_create vram = { 4 * MIB, .placement = DRM_AQL_PLACEMENT_VRAM };
+	struct drm_aql_memory_info memory;
+	struct gpu *gpu = &life->gpu;
+	uint32_t pinned;
+
+	TRY(gpu_query(gpu, DRM_AQL_QUERY_MEMORY, &memory, sizeof(memory)));
+	TRY(gpu_ioctl(gpu, DRM_IOCTL_AQL_GEM_CREATE, &shared));
+	TRY(map_into((void *)&life->shared, SHARED_BYTES, gpu->fd, shared.mmap_offset));
+	TRY(vm_map(gpu, RING_ADDRESS, shared.handle, SHARED_BYTES,
+		   MAP_SHARED_MEMORY | DRM_AQL_MAP_EXECUTE));
+	TRY(gpu_call(gpu, GEM_IMPORT, gem_import, .fd = gpu->fd, .source_handle = shared.handle));
+	TRY(gem_userptr(gpu, &program, PAGE, 0, &pinned));
+	TRY(vm_map(gpu, PINNED_ADDRESS, pinned, PAGE, DRM_AQL_MAP_EXECUTE));
+	TRY(gpu_ioctl(gpu, DRM_IOCTL_AQL_GEM_CREATE, &vram));
+	TRY(vm_map(gpu, VRAM_ADDRESS, vram.handle, vram.size, DRM_AQL_MAP_WRITE));
+	/* This cuts a mapping and a large page in two. */
+	TRY(vm_unmap(gpu, VRAM_ADDRESS + PAGE, PAGE));
+	TRY(vm_bind(gpu, &(struct drm_aql_bind_op){ .type = DRM_AQL_BIND_SYNC_CODE }, 1));
+	return gem_close(gpu, vram.handle);
+}
+
+static int use_signals(struct life *life, int eventfd)
+{
+	struct drm_aql_signal_create signal = { .address = SHARED_ADDRESS(signal) };
+	struct drm_aql_event_ring_create ring = { SHARED_ADDRESS(events), .entries = 4 };
+	struct gpu *gpu = &life->gpu;
+
+	TRY(gpu_ioctl(gpu, DRM_IOCTL_AQL_SIGNAL_CREATE, &signal));
+	life->signal_id = signal.signal_id;
+	TRY(gpu_set_param(gpu, DRM_AQL_VM_ERROR_SIGNAL, signal.signal_id));
+	TRY(gpu_ioctl(gpu, DRM_IOCTL_AQL_EVENT_RING_CREATE, &ring));
+	TRY(gpu_call(gpu, SIGNAL_ARM, signal_arm, .signal_id = signal.signal_id, .eventfd = eventfd,
+		     .flags = DRM_AQL_ARM_PERSISTENT, .event_ring = ring.ring_id));
+	return signal_notify(gpu, signal.signal_id);
+}
+
+static int use_queue(struct life *life, uint32_t mode)
+{
+	struct drm_aql_queue_create create = {
+		.mode = mode,
+		.ring_address = RING_ADDRESS,
+		.descriptor_address = SHARED_ADDRESS(descriptor),
+		.ring_bytes = sizeof(life->shared->ring),
+	};
+	struct shared *shared = life->shared;
+	struct gpu *gpu = &life->gpu;
+	struct queue queue = { gpu, .slots = RING_SLOTS, .kicks = mode == DRM_AQL_QUEUE_CHECKED,
+			       .ring = shared->ring, .descriptor = &shared->descriptor };
+	union aql_packet packet = nop_packet;
+
+	packet.dispatch.kernel_object = PINNED_ADDRESS;
+	packet.dispatch.kernarg_address = SHARED_ADDRESS(kernarg);
+	packet.dispatch.completion_signal = SHARED_ADDRESS(signal);
+	shared->descriptor = (struct aql_amd_queue){ .queue_properties = AQL_QUEUE_PROPERTY_PTR64 };
+	shared->signal.value = 1;
+	for (int i = 0; i < RING_SLOTS; i++)
+		shared->ring[i].header = AQL_PACKET_INVALID;
+
+	TRY(gpu_ioctl(gpu, DRM_IOCTL_AQL_QUEUE_CREATE, &create));
+	if (!life->doorbells)
+		TRY(map_into((void *)&life->doorbells, DRM_AQL_DOORBELL_BYTES, gpu->fd,
+			     create.doorbell_mmap_offset));
+	queue.id = create.queue_id;
+	queue.doorbell = (void *)(life->doorbells + create.doorbell_offset);
+
+	TRY(queue_update(&queue, DRM_AQL_UPDATE_PAUSE));
+	TRY(queue_ring(&queue, queue_push(&queue, packet)));
+	TRY(queue_update(&queue, DRM_AQL_UPDATE_RESUME));
+	TRY(queue_wait(&queue, &shared->signal));
+	TRY(gpu_call(gpu, QUEUE_STATUS, queue_status, .queue_id = queue.id));
+	return queue_destroy(&queue);
+}
+
+static int live(const char *node, int eventfd)
+{
+	struct life life = { .gpu.fd = open(node, O_RDWR | O_CLOEXEC) };
+	int err;
+
+	if (life.gpu.fd < 0)
+		return -errno;
+	err = use_memory(&life) ?: use_signals(&life, eventfd) ?:
+	      use_queue(&life, DRM_AQL_QUEUE_CHECKED) ?: use_queue(&life, DRM_AQL_QUEUE_DIRECT) ?:
+	      signal_destroy(&life.gpu, life.signal_id);
+
+	while (life.doorbells && munmap(life.doorbells, DRM_AQL_DOORBELL_BYTES))
+		require_eq(ENOMEM, errno);
+	while (life.shared && munmap(life.shared, SHARED_BYTES))
+		require_eq(ENOMEM, errno);
+	close(life.gpu.fd);
+	return err;
+}
+
+static void prepare_program(struct gpu *gpu)
+{
+	const struct aql_kernel_descriptor *nop = kernel_descriptor(gpu, "nop");
+
+	nop_packet = dispatch(gpu, "nop");
+	program.descriptor = *nop;
+	program.descriptor.kernel_code_entry_byte_offset = offsetof(struct program, code);
+	memcpy(program.code, (const char *)nop + nop->kernel_code_entry_byte_offset,
+	       sizeof(program.code));
+}
+
+TEST_F_TIMEOUT(fail_nth, ioctls, HOURS)
+{
+	unsigned int nth = 0, refusals = 0;
+	int eventfd = eventfd_new();
+	struct client *bystander;
+	uint64_t vram_free;
+	char node[64];
+	bool failed;
+
+	/* Opening this link opens the node anew. */
+	snprintf(node, sizeof(node), "/proc/self/fd/%d", self->gpu->fd);
+	prepare_program(self->gpu);
+	ASSERT_EQ(0, live(node, eventfd));
+	NEEDS(allow_failures(), "a kernel with fault injection");
+	allow_page_failures(true);
+	bystander = client_start(self->pci);
+	vram_free = gpu_memory(self->gpu).vram_free;
+
+	do {
+		int armed = arm(++nth), err = live(node, eventfd);
+
+		failed = disarm(armed);
+		refusals += err != 0;
+		/* Copies from and to user space are made to fail as well. */
+		if (err && !(failed && (err == -ENOMEM || err == -EFAULT)))
+			EXPECT_EQ(0, err)
+				TH_LOG("with failure %u", nth);
+		ASSERT_TRUE(eventually(gpu_memory(self->gpu).vram_free == vram_free))
+			TH_LOG("with failure %u", nth);
+	} while (failed);
+
+	TH_LOG("%u failures, of which %u made a call fail", nth - 1, refusals);
+	EXPECT_LT(20, refusals);
+	client_finish(bystander);
+	require_no_leak();
+}
+
+TEST_F_TIMEOUT(fail_nth, probe, HOURS)
+{
+	unsigned int nth = 0, refusals = 0;
+	int control = open("/sys/bus/pci/drivers/aql/bind", O_WRONLY | O_CLOEXEC);
+	bool failed;
+
+	NEEDS(allow_failures(), "a kernel with fault injection");
+	/* Else each page of each firmware file is a case of its own. */
+	allow_page_failures(false);
+	gpu_close(self->gpu);
+
+	do {
+		int armed;
+		bool bound;
+
+		if (device_is_bound(self->pci))
+			device_unbind(self->pci);
+		armed = arm(++nth);
+		bound = write(control, self->pci, strlen(self->pci)) > 0;
+		failed = disarm(armed);
+
+		refusals += !bound;
+		ASSERT_TRUE(bound ? device_works(self->pci) :
+				    failed && !device_is_bus_master(self->pci))
+			TH_LOG("with failure %u", nth);
+	} while (failed);
+
+	TH_LOG("%u failures, of which %u made the probe fail", nth - 1, refusals);
+	EXPECT_LT(20, refusals);
+	require_no_leak();
+}
+
+TEST_HARNESS_MAIN

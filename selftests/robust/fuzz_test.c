@@ -1,0 +1,130 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Threads race random ioctls, packets and doorbells beside a healthy client.
+ * AQL_FUZZ_SECONDS sets the duration and AQL_TEST_SEED the calls, though not
+ * their interleaving. Most of what this finds is reported by the kernel itself.
+ */
+#include <inttypes.h>
+
+#include "clients.h"
+#include "fuzz.h"
+
+#define DEFAULT_SECONDS		5
+#define MOST_SECONDS		(24 * 3600)
+/* Together they have more queues than the hardware holds. */
+#define FILES			4
+#define THREADS			(2 * FILES)
+#define ACTIONS_PER_ROUND	150
+#define MAX_ACTIONS		32
+
+DISRUPTIVE_FIXTURE(fuzz);
+
+static unsigned int successes[MAX_ACTIONS], failures[MAX_ACTIONS];
+
+static uint64_t setting(const char *name, uint64_t usual, uint64_t most)
+{
+	const char *text = getenv(name);
+	char *end = NULL;
+	uint64_t value = text ? strtoull(text, &end, 0) : usual;
+
+	if (text && (*end || !value || value > most))
+		give_up(__FILE__, __LINE__, "%s must be from 1 to %" PRIu64, name, most);
+	return value;
+}
+
+static bool is_documented(int error)
+{
+	static const int errors[] = { 0,      EINVAL, EFAULT, ENXIO, ENOENT, EBADF,  EACCES,
+				      EBUSY,  ENOMEM, EDQUOT, E2BIG, ENOSPC, EMLINK, EMFILE,
+				      EUSERS, ETIME,  EIDRM,  EPIPE, EIO };
+
+	for (size_t i = 0; i < ARRAY_SIZE(errors); i++)
+		if (error == errors[i])
+			return true;
+	return false;
+}
+
+static void *run_actions(void *argument)
+{
+	struct fuzz_thread *thread = argument;
+	unsigned int total = 0;
+
+	for (const struct fuzz_action *action = fuzz_actions; action->name; action++)
+		total += action->weight;
+
+	for (int i = 0; i < ACTIONS_PER_ROUND; i++) {
+		unsigned int draw = random_next(&thread->seed) % total, n = 0;
+		int err;
+
+		while (draw >= fuzz_actions[n].weight)
+			draw -= fuzz_actions[n++].weight;
+		err = fuzz_actions[n].run(thread);
+		if (!is_documented(-err))
+			give_up(__FILE__, __LINE__, "%s failed with %d", fuzz_actions[n].name, err);
+		__atomic_fetch_add(err ? &failures[n] : &successes[n], 1, __ATOMIC_RELAXED);
+	}
+	return NULL;
+}
+
+/* Returns how many of the files were lost to a fault. */
+static unsigned int run_round(uint64_t *seed)
+{
+	struct fuzz_thread threads[THREADS];
+	struct fuzz_file files[FILES];
+	pthread_t ids[THREADS];
+	unsigned int lost = 0;
+
+	for (int i = 0; i < FILES; i++) {
+		fuzz_file_open(&files[i]);
+		files[i].neighbour = &files[(i + 1) % FILES];
+	}
+	for (int i = 0; i < THREADS; i++) {
+		/* The generator's own next state would give each thread the same calls. */
+		threads[i].seed = (random_next(seed) + 1ULL) * 0x9e3779b97f4a7c15;
+		threads[i].file = &files[i % FILES];
+		require_eq(0, pthread_create(&ids[i], NULL, run_actions, &threads[i]));
+	}
+	for (int i = 0; i < THREADS; i++)
+		require_eq(0, pthread_join(ids[i], NULL));
+	for (int i = 0; i < FILES; i++) {
+		lost += gpu_status(files[i].gpu).state != DRM_AQL_VM_OK;
+		fuzz_file_close(&files[i]);
+	}
+	return lost;
+}
+
+TEST_F_TIMEOUT(fuzz, harms_nobody_else, MOST_SECONDS + LONG_TIMEOUT)
+{
+	int64_t end = now_ns() + setting("AQL_FUZZ_SECONDS", DEFAULT_SECONDS, MOST_SECONDS) * SEC;
+	uint64_t seed = setting("AQL_TEST_SEED", 1, UINT64_MAX), vram_free;
+	struct client *bystander = client_start(self->pci);
+	struct emu_counters before = emu_counters(self->pci);
+	unsigned int rounds = 0, lost = 0, calls = 0;
+
+	TH_LOG("seed %" PRIu64, seed);
+	shorten_drain_timeout();
+	emu_request(self->pci, "undefined allow");
+	vram_free = gpu_memory(self->gpu).vram_free;
+
+	/* On a slow machine, time alone would not get each action its turn. */
+	while (rounds < 3 || now_ns() < end) {
+		lost += run_round(&seed);
+		rounds++;
+		ASSERT_TRUE(queue_works(rounds % 2 ? bystander->checked : bystander->direct));
+		ASSERT_TRUE(eventually(gpu_memory(self->gpu).vram_free == vram_free));
+	}
+
+	for (int i = 0; fuzz_actions[i].name; i++) {
+		calls += successes[i] + failures[i];
+		EXPECT_LT(0, successes[i])
+			TH_LOG("%s never succeeded", fuzz_actions[i].name);
+	}
+	TH_LOG("%u calls on %u files, of which %u faulted; %" PRIu64 " packets ran", calls,
+	       rounds * FILES, lost, emu_since(self->pci, &before, "packets"));
+	EXPECT_LT(10 * rounds, emu_since(self->pci, &before, "packets"));
+	EXPECT_EQ(0, emu_since(self->pci, &before, "mec_resets"));
+	EXPECT_EQ(0, emu_since(self->pci, &before, "resets"));
+	client_finish(bystander);
+}
+
+TEST_HARNESS_MAIN
