@@ -11,6 +11,7 @@ here=$(dirname "$0")
 need_idle_guest
 command -v hipcc >/dev/null || skip_all "ROCm is not installed"
 [[ ! -e /sys/module/amdgpu ]] || skip_all "needs tools/vm/run --driver none"
+: "${OUTPUT:=$AQL_BUILD/selftests/peer}"
 exec {control}<>/dev/aql-emu0
 
 # Usage: emulator REQUEST... Prints what follows "ok".
