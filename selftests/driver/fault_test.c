@@ -30,9 +30,13 @@ TEST_F(fault, report_names_address_access_and_packets_in_flight)
 	struct drm_aql_queue_status status;
 	struct drm_aql_vm_status fault;
 
-	ASSERT_TRUE(queue_works(self->queue));
-	for (int i = 0; i < 5; i++) {
-		ASSERT_TRUE(queue_works(second));
+	/* The driver knows that a packet came before the fault once it has had its interrupt. */
+	for (int i = 0; i < 6; i++) {
+		struct aql_amd_signal *done =
+			queue_submit(i ? second : self->queue, dispatch(self->gpu, "nop"));
+
+		ASSERT_EQ(0, wait_condition(self->gpu, done->event_id, DRM_AQL_CONDITION_CHANGED, 0,
+					    PATIENCE));
 	}
 	EXPECT_EQ(-EIO, queue_run(second, dispatch(self->gpu, "fill", SPARE_ADDRESS + 0x5100)));
 
@@ -54,9 +58,10 @@ TEST_F(fault, kernel_that_faulted_is_never_a_success)
 	struct aql_amd_signal *done;
 
 	NEEDS_EMULATOR();
+	NEEDS(!strcmp(emu_request(self->pci, "get fault_stops"), "0"), "waves that run on");
 	emu_request(self->pci, "inject hold_interrupts");
 	done = queue_submit(self->queue, dispatch(self->gpu, "fill", SPARE_ADDRESS));
-	NEEDS(eventually(!peek(done->value)), "waves that run on after a fault");
+	ASSERT_TRUE(eventually(!peek(done->value)));
 	EXPECT_EQ(-EIO, queue_wait(self->queue, done));
 	EXPECT_EQ(DRM_AQL_VM_PAGE_FAULT, gpu_status(self->gpu).state);
 }

@@ -216,7 +216,8 @@ static bool shares_pages_with(const struct queue *queue, struct gpu *owner)
 	struct drm_aql_gem_import import = { .fd = owner->fd, .source_handle = original.handle };
 
 	require_eq(0, gpu_ioctl(queue->gpu, DRM_IOCTL_AQL_GEM_IMPORT, &import));
-	require_eq(0, vm_map(queue->gpu, SPARE_ADDRESS, import.handle, 3 * PAGE, MAP_SHARED_MEMORY));
+	require_eq(0,
+		   vm_map(queue->gpu, SPARE_ADDRESS, import.handle, 3 * PAGE, MAP_SHARED_MEMORY));
 	require_eq(0, queue_run(queue, dispatch(queue->gpu, "fill", SPARE_ADDRESS, 70)));
 	require(is_filled(original.cpu, 64, 70));
 	gpu_close(owner);

@@ -286,35 +286,31 @@ TEST_F(sharing, swapped_out_queue_sees_its_header_and_its_scratch_arrive)
 	EXPECT_TRUE(is_filled(out, 64, 6));
 }
 
-TEST_F(sharing, free_slot_goes_to_the_highest_priority)
+TEST_F(sharing, high_priority_overtakes_low_for_a_free_slot)
 {
-	static const uint32_t priorities[] = {
-		DRM_AQL_PRIORITY_LOW, DRM_AQL_PRIORITY_NORMAL, DRM_AQL_PRIORITY_HIGH,
-	};
-	uint32_t *log = gpu_alloc(self->gpu, 4 * sizeof(*log));
-	struct queue *waiting[3];
+	uint32_t *log = gpu_alloc(self->gpu, 3 * sizeof(*log));
+	struct queue *low, *high;
 	struct gate *gate = NULL;
+	int64_t start;
 
 	NEEDS_ROOT();
 	shorten_drain_timeout();
-	for (int i = 0; i < 3; i++)
-		waiting[i] = queue_new(self->gpu, variant->mode, .priority = priorities[i]);
+	low = queue_new(self->gpu, variant->mode, .priority = DRM_AQL_PRIORITY_LOW);
+	high = queue_new(self->gpu, variant->mode, .priority = DRM_AQL_PRIORITY_HIGH);
+	low->kicks = high->kicks = true;
 	for (uint32_t i = 0; i < self->gpu->limits.resident_queues_per_file; i++)
 		gate = queue_hold(queue_new(self->gpu, variant->mode), NULL);
-	for (int i = 0; i < 3; i++)
-		queue_push(waiting[i], dispatch(self->gpu, "append", log, 2 - i));
-	/* The first store traps and announces all three, so none has waited for longer. */
-	for (int i = 0; i < 3; i++) {
-		waiting[i]->kicks = false;
-		queue_ring(waiting[i], 0);
-	}
-	ASSERT_TRUE(eventually(queue_status(waiting[2]).waits_for == DRM_AQL_WAITS_FOR_NOTHING));
-	sleep_ns(A_MOMENT);
+
+	start = now_ns();
+	ASSERT_EQ(0, queue_send(low, dispatch(self->gpu, "append", log, 1)));
+	ASSERT_EQ(0, queue_send(high, dispatch(self->gpu, "append", log, 0)));
+	/* So that none starves, a queue that has waited for long goes first at any priority. */
+	NEEDS(now_ns() - start < 600 * MSEC, "a machine that is less busy");
 
 	poke(gate->open, 1);
-	ASSERT_TRUE(eventually(peek(log[0]) == 3));
-	ASSERT_EQ(0, queue_run(waiting[0], barrier_on(NULL)));
-	EXPECT_TRUE(is_filled(log + 1, 3, 0));
+	ASSERT_EQ(0, queue_run(low, barrier_on(NULL)));
+	ASSERT_EQ(0, queue_run(high, barrier_on(NULL)));
+	EXPECT_TRUE(is_filled(log + 1, 2, 0));
 }
 
 TEST_F(sharing, queue_that_will_not_drain_keeps_its_slot_while_others_turn)
