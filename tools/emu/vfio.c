@@ -17,7 +17,7 @@
 #include "vram.h"
 
 enum command {
-	VERSION = 1,
+	NEGOTIATE_VERSION = 1,
 	DMA_MAP = 2,
 	DMA_UNMAP = 3,
 	DEVICE_GET_INFO = 4,
@@ -149,7 +149,7 @@ static int access_region(struct message *m, bool write)
 static int handle(struct message *m)
 {
 	switch (m->header.command) {
-	case VERSION:
+	case NEGOTIATE_VERSION:
 		return negotiate(m);
 	case DMA_MAP:
 		return dma_map(m->map.address, m->map.size, m->received_fd, m->map.offset,
