@@ -63,6 +63,7 @@ static struct json_object *describe_limits(const struct drm_aql_limits *limits)
 	PUT_HEX(limits, address_start);
 	PUT_HEX(limits, address_end);
 	PUT_NUMBER(limits, max_bind_ops);
+	PUT_NUMBER(limits, max_bind_bytes);
 	PUT_NUMBER(limits, min_ring_bytes);
 	PUT_NUMBER(limits, max_ring_bytes);
 	PUT_NUMBER(limits, max_queues);

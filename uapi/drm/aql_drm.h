@@ -46,7 +46,7 @@ extern "C" {
  * ``EBUSY``      A live queue depends on what the call would change.
  * ``ENOMEM``     System memory or VRAM ran out.
  * ``EDQUOT``     Pinning would exceed ``RLIMIT_MEMLOCK``.
- * ``E2BIG``      An array or a ring is larger than its limit.
+ * ``E2BIG``      An array, a ring or a bind is larger than its limit.
  * ``ENOSPC``     The file has its limit of signals, watches or event rings.
  * ``EMLINK``     The signal has its limit of watches and waiters.
  * ``EMFILE``     The file has its limit of queues.
@@ -187,6 +187,7 @@ struct drm_aql_device_info {
  * @resident_queues: Queues that the hardware holds at once; more take turns.
  * @resident_queues_per_file: How many of those one file can have.
  * @resident_files: Files whose queues the hardware holds at once.
+ * @max_bind_bytes: What the map operations of one bind may add up to (``E2BIG``).
  */
 struct drm_aql_limits {
 	__u64 address_start;
@@ -207,6 +208,7 @@ struct drm_aql_limits {
 	__u32 resident_queues;
 	__u32 resident_queues_per_file;
 	__u32 resident_files;
+	__u64 max_bind_bytes;
 };
 
 /**

@@ -30,7 +30,7 @@ static void aql_backing_destroy(struct aql_backings *backings, struct aql_backin
 	aql_vm_flush_unlock(vm, AQL_FLUSH_TLB | AQL_FLUSH_CACHES);
 
 	if (backing->mqd.count)
-		aql_vram_free(vm->context.adev, &backing->mqd);
+		aql_vram_free(&backing->mqd);
 	aql_bo_put(backing->eop);
 	aql_bo_put(backing->copy);
 	ida_free(&backings->slots, backing->slot);
@@ -47,20 +47,20 @@ static int aql_backing_allocate(struct aql_vm *vm, struct aql_backing *backing)
 {
 	struct aql_bo *bo;
 
-	bo = aql_bo_create(vm->owner, AQL_BO_VRAM, AQL_EOP_BYTES, false);
+	bo = aql_bo_create(vm->owner, AQL_BO_VRAM, AQL_EOP_BYTES, AQL_VRAM_KERNEL);
 	if (IS_ERR(bo))
 		return PTR_ERR(bo);
 	backing->eop = bo;
 
 	if (backing->ring_bytes) {
 		bo = aql_bo_create(vm->owner, AQL_BO_SYSTEM,
-				   AQL_COPY_RING_OFFSET + backing->ring_bytes, true);
+				   AQL_COPY_RING_OFFSET + backing->ring_bytes, AQL_VRAM_KERNEL);
 		if (IS_ERR(bo))
 			return PTR_ERR(bo);
 		backing->copy = bo;
 	}
 
-	return aql_vram_alloc(vm->context.adev, &backing->mqd, AQL_MQD_BYTES, true);
+	return aql_vram_alloc(vm->context.adev, &backing->mqd, AQL_MQD_BYTES, AQL_VRAM_KERNEL);
 }
 
 static int aql_backing_map(struct aql_vm *vm, struct aql_backing *backing)

@@ -2,6 +2,7 @@
 /* Binding and unbinding: check every operation, apply them, flush once, then free. */
 
 #include <linux/module.h>
+#include <linux/sched/signal.h>
 
 #include "aql_bind.h"
 #include "aql_compat.h"
@@ -203,7 +204,8 @@ static int aql_bind_apply_all(struct aql_binding *binding, const struct aql_bind
 			return -EBUSY;
 
 	for (args->index = 0; args->index < args->count; args->index++) {
-		err = aql_bind_op_apply(binding, &ops[args->index]);
+		err = fatal_signal_pending(current) ? -EINTR :
+						      aql_bind_op_apply(binding, &ops[args->index]);
 		if (err)
 			return err;
 		cond_resched();
@@ -241,6 +243,7 @@ static int aql_bind_run(struct aql_vm *vm, const struct aql_bind_op *ops,
 int aql_bind(struct aql_vm *vm, struct drm_aql_vm_bind *args)
 {
 	struct aql_bind_op *ops;
+	u64 mapped = 0;
 	int err;
 	u32 i;
 
@@ -259,6 +262,10 @@ int aql_bind(struct aql_vm *vm, struct drm_aql_vm_bind *args)
 		args->index = i;
 		err = aql_array_get(&ops[i].args, sizeof(ops->args), args->ops, args->stride, i) ?:
 		      aql_bind_op_prepare(vm, &ops[i]);
+		if (!err && ops[i].bo)
+			mapped += ops[i].args.size;
+		if (mapped > AQL_MAX_BIND_BYTES)
+			err = -E2BIG;
 	}
 	if (!err)
 		err = aql_bind_run(vm, ops, args);

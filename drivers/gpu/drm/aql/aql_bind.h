@@ -2,12 +2,15 @@
 #ifndef AQL_BIND_H
 #define AQL_BIND_H
 
+#include <linux/bits.h>
 #include <linux/types.h>
 
 struct aql_vm;
 struct drm_aql_vm_bind;
 
 #define AQL_MAX_BIND_OPS	65536
+/* Bounds the time for which a bind holds the lock of its address space. */
+#define AQL_MAX_BIND_BYTES	BIT_ULL(40)
 
 extern const struct drm_gpuvm_ops aql_bind_gpuvm_ops;
 

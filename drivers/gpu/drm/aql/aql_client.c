@@ -36,16 +36,25 @@ static void aql_client_lose_work(struct work_struct *work)
 
 static void aql_client_rescan_work(struct work_struct *work)
 {
-	struct aql_client *client = container_of(work, struct aql_client, rescan_work);
+	struct aql_client *client = container_of(work, struct aql_client, rescan_work.work);
+	ktime_t start = ktime_get();
 
 	if (aql_vm_error(client->vm))
 		return;
 
 	aql_signals_rescan(&client->signals);
 	aql_reject_rescan(&client->queues);
+
+	/* A shader can ask for this without end, and gets a tenth of a CPU. */
+	WRITE_ONCE(client->rescan_pause, nsecs_to_jiffies(10 * (ktime_get() - start)));
 }
 
-/* From any context in which the client cannot be destroyed. */
+/* From any context in which the client cannot be destroyed, like the next two. */
+void aql_client_rescan(struct aql_client *client)
+{
+	queue_delayed_work(client->adev->wq, &client->rescan_work, READ_ONCE(client->rescan_pause));
+}
+
 void aql_client_lose(struct aql_client *client, const struct drm_aql_vm_status *cause)
 {
 	if (!aql_vm_lose(client->vm, cause))
@@ -110,7 +119,7 @@ struct aql_client *aql_client_create(struct aql_device *adev, struct drm_file *f
 	client->pid = task_tgid_nr(current);
 	get_task_comm(client->comm, current);
 	INIT_WORK(&client->lose_work, aql_client_lose_work);
-	INIT_WORK(&client->rescan_work, aql_client_rescan_work);
+	INIT_DELAYED_WORK(&client->rescan_work, aql_client_rescan_work);
 
 	/* Whoever has lost a file to a reset opens a new one at once. */
 	flush_work(&adev->reset_work);
@@ -133,7 +142,8 @@ void aql_client_destroy(struct aql_client *client)
 	scoped_guard(mutex, &adev->lock)
 		xa_erase_irq(&adev->clients, aql_vm_pasid(client->vm));
 	cancel_work_sync(&client->lose_work);
-	cancel_work_sync(&client->rescan_work);
+	cancel_delayed_work_sync(&client->rescan_work);
+	aql_signals_quiesce(&client->signals);
 
 	aql_queues_fini(&client->queues);
 	aql_eventfd_fini(&client->signals);

@@ -15,6 +15,7 @@
  * @error_signal: The id to wake when the file is lost, or 0.
  * @lose_work: Stops the queues and fails the waits of a lost file.
  * @rescan_work: Looks for what interrupts should have announced.
+ * @rescan_pause: Jiffies before it may do so again.
  * @pid: Who opened it, for messages.
  * @comm: Likewise.
  */
@@ -24,7 +25,9 @@ struct aql_client {
 	struct aql_signals signals;
 	struct aql_queues queues;
 	u32 error_signal;
-	struct work_struct lose_work, rescan_work;
+	struct work_struct lose_work;
+	struct delayed_work rescan_work;
+	unsigned long rescan_pause;
 	pid_t pid;
 	char comm[TASK_COMM_LEN];
 };
@@ -32,6 +35,7 @@ struct aql_client {
 struct aql_client *aql_client_create(struct aql_device *adev, struct drm_file *file);
 void aql_client_destroy(struct aql_client *client);
 
+void aql_client_rescan(struct aql_client *client);
 void aql_client_lose(struct aql_client *client, const struct drm_aql_vm_status *cause);
 void aql_client_lose_to_reset(struct aql_client *client, u32 lost);
 

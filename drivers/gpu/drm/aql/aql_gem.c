@@ -244,7 +244,7 @@ static void aql_bo_free(struct drm_gem_object *obj)
 		kvfree(bo->extents);
 		bo->put_pages(bo);
 	} else if (bo->extents) {
-		aql_vram_free(adev, &bo->vram);
+		aql_vram_free(&bo->vram);
 	}
 	if (bo->blank)
 		__free_page(bo->blank);
@@ -313,12 +313,12 @@ static int aql_bo_get_system(struct aql_bo *bo)
 	return aql_bo_map_dma(bo);
 }
 
-static int aql_bo_get_vram(struct aql_bo *bo)
+static int aql_bo_get_vram(struct aql_bo *bo, enum aql_vram_use use)
 {
 	struct aql_device *adev = bo->owner->adev;
 	int err;
 
-	err = aql_vram_alloc(adev, &bo->vram, bo->base.size, bo->cpu_access);
+	err = aql_vram_alloc(adev, &bo->vram, bo->base.size, use);
 	if (err)
 		return err;
 
@@ -329,7 +329,7 @@ static int aql_bo_get_vram(struct aql_bo *bo)
 
 /* A buffer of zeros. */
 struct aql_bo *aql_bo_create(struct aql_bo_owner *owner, enum aql_bo_kind kind, u64 size,
-			     bool cpu_access)
+			     enum aql_vram_use use)
 {
 	struct aql_bo *bo = aql_bo_alloc(owner, kind, size);
 	int err;
@@ -337,8 +337,8 @@ struct aql_bo *aql_bo_create(struct aql_bo_owner *owner, enum aql_bo_kind kind, 
 	if (IS_ERR(bo))
 		return bo;
 
-	bo->cpu_access = cpu_access || kind == AQL_BO_SYSTEM;
-	err = kind == AQL_BO_VRAM ? aql_bo_get_vram(bo) : aql_bo_get_system(bo);
+	bo->cpu_access = use != AQL_VRAM_GPU || kind == AQL_BO_SYSTEM;
+	err = kind == AQL_BO_VRAM ? aql_bo_get_vram(bo, use) : aql_bo_get_system(bo);
 	if (err) {
 		aql_bo_put(bo);
 		return ERR_PTR(err);
@@ -357,7 +357,7 @@ int aql_gem_create(struct aql_bo_owner *owner, struct drm_aql_gem_create *args)
 		return -EINVAL;
 
 	bo = aql_bo_create(owner, vram ? AQL_BO_VRAM : AQL_BO_SYSTEM, args->size,
-			   args->flags & DRM_AQL_GEM_CPU_ACCESS);
+			   args->flags & DRM_AQL_GEM_CPU_ACCESS ? AQL_VRAM_CPU : AQL_VRAM_GPU);
 	if (IS_ERR(bo))
 		return PTR_ERR(bo);
 

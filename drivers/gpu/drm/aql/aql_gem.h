@@ -92,7 +92,7 @@ void aql_bo_owner_print(struct aql_bo_owner *owner, struct drm_printer *p);
 struct aql_bo *aql_bo_alloc(struct aql_bo_owner *owner, enum aql_bo_kind kind, u64 size);
 int aql_bo_map_dma(struct aql_bo *bo);
 struct aql_bo *aql_bo_create(struct aql_bo_owner *owner, enum aql_bo_kind kind, u64 size,
-			     bool cpu_access);
+			     enum aql_vram_use use);
 int aql_bo_read(struct aql_bo *bo, u64 offset, void *buffer, size_t size);
 
 int aql_gem_create(struct aql_bo_owner *owner, struct drm_aql_gem_create *args);

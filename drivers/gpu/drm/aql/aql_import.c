@@ -26,6 +26,9 @@ static int aql_import_from(struct aql_bo_owner *owner, struct aql_bo *origin, u3
 
 	if (origin->kind != AQL_BO_SYSTEM)
 		return -EINVAL;
+	/* Each import takes IOMMU tables that nobody is charged for. */
+	if (atomic64_read(&owner->bytes[AQL_BO_IMPORT]) >= PFN_PHYS(totalram_pages()))
+		return -ENOMEM;
 
 	bo = aql_bo_alloc(owner, AQL_BO_IMPORT, origin->base.size);
 	if (IS_ERR(bo))

@@ -37,7 +37,7 @@ static void aql_irq_route(struct aql_device *adev, const struct aql_hw_event *ev
 	case AQL_HW_EVENT_WAVE_MESSAGE:
 		/* ROCm's device library sends only the low 8 bits of the id. */
 		if (!aql_signal_interrupt(&client->signals, event->id) && event->id <= U8_MAX)
-			queue_work(adev->wq, &client->rescan_work);
+			aql_client_rescan(client);
 		break;
 	case AQL_HW_EVENT_BAD_PACKET:
 		aql_reject_interrupt(&client->queues, event->id, event->code);
@@ -96,7 +96,7 @@ static void aql_irq_overflow_work(struct work_struct *work)
 	aql_device_exit(adev, &access);
 
 	xa_for_each(&adev->clients, pasid, client)
-		queue_work(adev->wq, &client->rescan_work);
+		aql_client_rescan(client);
 }
 
 void aql_irq_init(struct aql_device *adev)

@@ -77,6 +77,7 @@ static void aql_query_limits(struct aql_device *adev, struct drm_aql_limits *out
 		.resident_queues = adev->info.hqds,
 		.resident_queues_per_file = min(adev->info.hqds, AQL_MAX_RESIDENT_PER_FILE),
 		.resident_files = min(adev->info.hqds, AQL_HW_VMIDS - 1),
+		.max_bind_bytes = AQL_MAX_BIND_BYTES,
 	};
 }
 

@@ -337,8 +337,12 @@ int aql_queue_update(struct aql_queues *queues, const struct drm_aql_queue_updat
 		aql_reject_blank_packet(queue);
 	else
 		queue->paused = args->flags & DRM_AQL_UPDATE_PAUSE;
-	if (!(args->flags & DRM_AQL_UPDATE_PAUSE))
+	if (queue->rejected && !(args->flags & DRM_AQL_UPDATE_PAUSE)) {
+		/* The hardware may have reported the same packet twice. */
+		if (queue->rejection.by_hardware)
+			WRITE_ONCE(queue->refusal, 0);
 		WRITE_ONCE(queue->rejected, false);
+	}
 
 	aql_queue_apply_state(queue);
 	if (queue->checked)
@@ -358,7 +362,7 @@ static void aql_queue_finish(struct aql_queue *queue)
 		xa_erase_irq(&queues->ids, id);
 
 	trace_aql_queue_destroy(aql_vm_pasid(queues->vm), id);
-	aql_source_remove(queues->signals, &queue->source, id);
+	aql_source_remove(&queue->source, id);
 	aql_queue_free(queue);
 }
 
@@ -374,6 +378,7 @@ int aql_queue_destroy(struct aql_queues *queues, u32 id)
 	}
 
 	aql_sched_retire(&queue->entity, false);
+	aql_sched_poke(queues->vm->context.adev);
 	aql_queue_finish(queue);
 	return 0;
 }
@@ -386,6 +391,10 @@ static void aql_queues_retire(struct aql_queues *queues, bool at_once)
 	guard(rwsem_read)(&queues->lock);
 	xa_for_each(&queues->ids, id, queue)
 		aql_sched_retire(&queue->entity, at_once);
+
+	/* Only now, or one queue's HQD would go to the next. */
+	if (!xa_empty(&queues->ids))
+		aql_sched_poke(queues->vm->context.adev);
 }
 
 /* The file is lost, and a faulting wave does not stop by itself. */

@@ -49,8 +49,7 @@ void aql_reject_settle(struct aql_queue *queue, bool stopped)
 			     (queue->rejection.by_hardware ||
 			      aql_queue_read_index(queue) >= READ_ONCE(queue->forwarded));
 
-	aql_source_set_failed(queue->queues->signals, &queue->source,
-			      stopped && (killed || at_bad_packet));
+	aql_source_set_failed(&queue->source, stopped && (killed || at_bad_packet));
 
 	if (killed && !queue->death_reported) {
 		queue->death_reported = true;

@@ -118,20 +118,20 @@ static bool aql_pass_must_leave(struct aql_pass *pass, struct aql_entity *entity
 	       entity->retired || entity->goal == AQL_GOAL_STOP;
 }
 
-/* Looks after an entity that has an HQD. */
-static void aql_pass_tend(struct aql_pass *pass, struct aql_entity *entity, bool too_hot)
+/* Looks after an entity that has an HQD. @too_hot is since when, or 0. */
+static void aql_pass_tend(struct aql_pass *pass, struct aql_entity *entity, ktime_t too_hot)
 {
 	struct aql_sched *sched = pass->sched;
 	ktime_t kill_at;
 
-	if (too_hot)
-		entity->kill_at = min(entity->kill_at, pass->now + aql_drain_timeout());
 	if (entity->place == AQL_PLACE_LOADED && (too_hot || aql_pass_must_leave(pass, entity)))
 		aql_slot_drain(sched, entity);
 	if (entity->place != AQL_PLACE_DRAINING || aql_slot_poll(sched, entity))
 		return;
 
 	kill_at = entity->kill_at;
+	if (too_hot)
+		kill_at = min(kill_at, max(too_hot, entity->draining_since) + aql_drain_timeout());
 	if (entity->deadline)
 		kill_at = min(kill_at, max(entity->progress_at + entity->deadline,
 					   entity->draining_since) + AQL_DEADLINE_GRACE);
@@ -341,7 +341,7 @@ static void aql_pass_admit(struct aql_pass *pass)
 static void aql_sched_run(struct aql_sched *sched, struct aql_entity *reload)
 {
 	struct aql_pass pass = { .sched = sched, .next = KTIME_MAX, .turns = AQL_TURNS_PER_PASS };
-	bool too_hot = READ_ONCE(sched->too_hot);
+	ktime_t too_hot = READ_ONCE(sched->too_hot_since);
 	struct aql_device *adev = sched->adev;
 	struct aql_access access;
 	unsigned int hqd;
@@ -371,19 +371,20 @@ static void aql_sched_run(struct aql_sched *sched, struct aql_entity *reload)
 	aql_device_exit(adev, &access);
 }
 
+void aql_sched_poke(struct aql_device *adev)
+{
+	guard(mutex)(&adev->sched->lock);
+	aql_sched_run(adev->sched, NULL);
+}
+
 static void aql_sched_work(struct work_struct *work)
 {
-	struct aql_sched *sched = container_of(work, struct aql_sched, timer.work);
-
-	guard(mutex)(&sched->lock);
-	aql_sched_run(sched, NULL);
+	aql_sched_poke(container_of(work, struct aql_sched, timer.work)->adev);
 }
 
 static void aql_sched_thermal_work(struct work_struct *work)
 {
-	struct aql_sched *sched = container_of(work, struct aql_sched, thermal_work);
-
-	aql_sched_work(&sched->timer.work);
+	aql_sched_poke(container_of(work, struct aql_sched, thermal_work)->adev);
 }
 
 static void aql_sched_fini(struct drm_device *drm, void *data)
@@ -416,7 +417,10 @@ int aql_sched_init(struct aql_device *adev)
 /* From any context. */
 void aql_sched_set_too_hot(struct aql_device *adev, bool too_hot)
 {
-	WRITE_ONCE(adev->sched->too_hot, too_hot);
+	if (too_hot)
+		cmpxchg64(&adev->sched->too_hot_since, 0, ktime_get());
+	else
+		WRITE_ONCE(adev->sched->too_hot_since, 0);
 	queue_work(adev->wq, &adev->sched->thermal_work);
 }
 
@@ -461,7 +465,7 @@ void aql_sched_abort(struct aql_device *adev)
 	}
 
 	WRITE_ONCE(sched->stuck, false);
-	WRITE_ONCE(sched->too_hot, false);
+	WRITE_ONCE(sched->too_hot_since, 0);
 }
 
 u64 aql_sched_resident_ns(struct aql_context *context)
@@ -562,7 +566,7 @@ void aql_sched_ring(struct aql_entity *entity, u64 index)
 	aql_sched_wake(entity);
 }
 
-/* Stops the entity for good. Its waves get the drain timeout, or none, to finish. */
+/* From the next pass on, stops it for good. Its waves get the drain timeout, or none. */
 void aql_sched_retire(struct aql_entity *entity, bool at_once)
 {
 	struct aql_sched *sched = aql_entity_sched(entity);
@@ -570,7 +574,8 @@ void aql_sched_retire(struct aql_entity *entity, bool at_once)
 	guard(mutex)(&sched->lock);
 	entity->retired = true;
 	entity->kill_at = min(entity->kill_at, ktime_get() + (at_once ? 0 : aql_drain_timeout()));
-	aql_sched_reconsider(sched, entity);
+	if (!aql_entity_resident(entity))
+		aql_slot_requeue(sched, entity);
 }
 
 /*

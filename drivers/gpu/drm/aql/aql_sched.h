@@ -65,7 +65,7 @@ struct aql_entity_ops {
  * @turn: While waiting, when it is due.
  * @loaded_at: When it got its HQD.
  * @draining_since: When it was asked to leave.
- * @kill_at: When to stop waiting for that.
+ * @kill_at: Once retired, when to stop waiting for that.
  * @deadline: The longest that a packet may run, or 0.
  * @watched_index: With a deadline, the read index at the last look.
  * @progress_at: When that was last seen to move, or nothing to be running.
@@ -108,6 +108,7 @@ static inline bool aql_entity_resident(const struct aql_entity *entity)
 extern bool aql_shared_doorbell_page;
 
 int aql_sched_init(struct aql_device *adev);
+void aql_sched_poke(struct aql_device *adev);
 void aql_sched_set_too_hot(struct aql_device *adev, bool too_hot);
 bool aql_sched_is_stuck(struct aql_device *adev);
 void aql_sched_reset_engine(struct aql_device *adev, void (*lose)(struct aql_context *context));

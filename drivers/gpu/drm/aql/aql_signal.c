@@ -17,12 +17,17 @@
 #include <aql/hsa.h>
 
 #include "aql_compat.h"
+#include "aql_device.h"
 #include "aql_signal.h"
 #include "aql_trace.h"
 #include "aql_vm.h"
 
 /* The interrupt carries 24 bits of the id. */
 #define AQL_SIGNAL_IDS	XA_LIMIT(1, BIT(24) - 1)
+
+/* A shader can interrupt without end, so the handler leaves more watches than this to work. */
+#define AQL_HANDLER_WATCHES	8
+#define AQL_SIGNAL_CROWDED	XA_MARK_1
 
 struct aql_signal {
 	struct list_head watches;
@@ -34,17 +39,6 @@ struct aql_signal {
 	/* Keep those two in place; null for a mailbox inside @shared. */
 	struct aql_bo *shared_bo, *mailbox_bo;
 };
-
-void aql_signals_init(struct aql_signals *signals, struct aql_vm *vm)
-{
-	signals->vm = vm;
-	xa_init_flags(&signals->ids, XA_FLAGS_ALLOC1 | XA_FLAGS_LOCK_IRQ | XA_FLAGS_ACCOUNT);
-	INIT_LIST_HEAD(&signals->spent);
-	xa_init_flags(&signals->sources, XA_FLAGS_ACCOUNT);
-	mutex_init(&signals->eventfd_lock);
-	xa_init_flags(&signals->watches, XA_FLAGS_ALLOC1 | XA_FLAGS_ACCOUNT);
-	xa_init_flags(&signals->rings, XA_FLAGS_ALLOC1 | XA_FLAGS_ACCOUNT);
-}
 
 static void aql_signal_count_watch(struct aql_signal *signal, int change)
 {
@@ -205,7 +199,15 @@ bool aql_signal_interrupt(struct aql_signals *signals, u32 id)
 	}
 
 	mail = aql_signal_take_mail(signals, signal);
-	aql_signal_test(signals, signal, true);
+	if (signal->watch_count <= AQL_HANDLER_WATCHES) {
+		aql_signal_test(signals, signal, true);
+	} else if (xa_get_mark(&signals->ids, id, AQL_SIGNAL_CROWDED)) {
+		signal->wakes++;
+	} else {
+		/* The work counts this wake. */
+		__xa_set_mark(&signals->ids, id, AQL_SIGNAL_CROWDED);
+		queue_work(signals->vm->context.adev->wq, &signals->crowd_work);
+	}
 	return mail;
 }
 
@@ -228,20 +230,41 @@ bool aql_signal_exists(struct aql_signals *signals, u32 id)
 	return xa_load(&signals->ids, id);
 }
 
+/* Lets interrupts and other tasks in, during a long walk under the signal lock. */
+static void aql_signals_relax(struct aql_signals *signals)
+{
+	xa_unlock_irq(&signals->ids);
+	cond_resched();
+	xa_lock_irq(&signals->ids);
+}
+
+static void aql_signals_crowd_work(struct work_struct *work)
+{
+	struct aql_signals *signals = container_of(work, struct aql_signals, crowd_work);
+	struct aql_signal *signal;
+	unsigned long id;
+
+	guard(spinlock_irq)(aql_signals_lock(signals));
+
+	xa_for_each_marked(&signals->ids, id, signal, AQL_SIGNAL_CROWDED) {
+		__xa_clear_mark(&signals->ids, id, AQL_SIGNAL_CROWDED);
+		aql_signal_test(signals, signal, true);
+		aql_signals_relax(signals);
+	}
+}
+
 /* Tests everything: interrupts were lost, or the file is. */
 void aql_signals_rescan(struct aql_signals *signals)
 {
 	struct aql_signal *signal;
 	unsigned long id;
 
-	xa_lock_irq(&signals->ids);
+	guard(spinlock_irq)(aql_signals_lock(signals));
+
 	xa_for_each(&signals->ids, id, signal) {
 		aql_signal_test(signals, signal, aql_signal_take_mail(signals, signal));
-		xa_unlock_irq(&signals->ids);
-		cond_resched();
-		xa_lock_irq(&signals->ids);
+		aql_signals_relax(signals);
 	}
-	xa_unlock_irq(&signals->ids);
 }
 
 static void aql_signal_free(struct aql_signal *signal)
@@ -349,6 +372,24 @@ int aql_signal_destroy(struct aql_signals *signals, u32 id)
 	return 0;
 }
 
+void aql_signals_init(struct aql_signals *signals, struct aql_vm *vm)
+{
+	signals->vm = vm;
+	INIT_WORK(&signals->crowd_work, aql_signals_crowd_work);
+	xa_init_flags(&signals->ids, XA_FLAGS_ALLOC1 | XA_FLAGS_LOCK_IRQ | XA_FLAGS_ACCOUNT);
+	INIT_LIST_HEAD(&signals->spent);
+	xa_init_flags(&signals->sources, XA_FLAGS_ACCOUNT);
+	mutex_init(&signals->eventfd_lock);
+	xa_init_flags(&signals->watches, XA_FLAGS_ALLOC1 | XA_FLAGS_ACCOUNT);
+	xa_init_flags(&signals->rings, XA_FLAGS_ALLOC1 | XA_FLAGS_ACCOUNT);
+}
+
+/* No interrupt reaches the file any more; after this, no watch fires. */
+void aql_signals_quiesce(struct aql_signals *signals)
+{
+	cancel_work_sync(&signals->crowd_work);
+}
+
 /* No watch, queue or interrupt is left. */
 void aql_signals_fini(struct aql_signals *signals)
 {
@@ -363,10 +404,29 @@ void aql_signals_fini(struct aql_signals *signals)
 	xa_destroy(&signals->sources);
 }
 
+static void aql_source_work(struct work_struct *work)
+{
+	struct aql_source *source = container_of(work, struct aql_source, work);
+	struct aql_signals *signals = source->signals;
+	struct aql_watch *watch;
+	LIST_HEAD(untested);
+
+	guard(spinlock_irq)(aql_signals_lock(signals));
+
+	list_splice_init(&source->watches, &untested);
+	while ((watch = list_first_entry_or_null(&untested, struct aql_watch, source_link))) {
+		list_move_tail(&watch->source_link, &source->watches);
+		aql_watch_test(signals, watch, false);
+		aql_signals_relax(signals);
+	}
+}
+
 int aql_source_add(struct aql_signals *signals, struct aql_source *source, u32 id)
 {
 	int err;
 
+	source->signals = signals;
+	INIT_WORK(&source->work, aql_source_work);
 	INIT_LIST_HEAD(&source->watches);
 	err = xa_insert(&signals->sources, id, source, GFP_KERNEL);
 	if (err)
@@ -377,35 +437,26 @@ int aql_source_add(struct aql_signals *signals, struct aql_source *source, u32 i
 	return 0;
 }
 
-/* The caller serialises this and aql_source_remove() for one source. */
-void aql_source_set_failed(struct aql_signals *signals, struct aql_source *source, bool failed)
+void aql_source_set_failed(struct aql_source *source, bool failed)
 {
-	struct aql_watch *watch;
-	LIST_HEAD(untested);
+	struct aql_signals *signals = source->signals;
 
-	xa_lock_irq(&signals->ids);
+	guard(spinlock_irq)(aql_signals_lock(signals));
+
+	if (failed && !source->failed)
+		queue_work(signals->vm->context.adev->wq, &source->work);
 	source->failed = failed;
-	if (failed)
-		list_splice_init(&source->watches, &untested);
-
-	while ((watch = list_first_entry_or_null(&untested, struct aql_watch, source_link))) {
-		list_move_tail(&watch->source_link, &source->watches);
-		aql_watch_test(signals, watch, false);
-		xa_unlock_irq(&signals->ids);
-		cond_resched();
-		xa_lock_irq(&signals->ids);
-	}
-	xa_unlock_irq(&signals->ids);
 }
 
 /* Ends every watch that depends on @source. */
-void aql_source_remove(struct aql_signals *signals, struct aql_source *source, u32 id)
+void aql_source_remove(struct aql_source *source, u32 id)
 {
-	xa_erase(&signals->sources, id);
+	xa_erase(&source->signals->sources, id);
+	cancel_work_sync(&source->work);
 
-	scoped_guard(spinlock_irq, aql_signals_lock(signals)) {
+	scoped_guard(spinlock_irq, aql_signals_lock(source->signals)) {
 		source->failed = true;
 		source->gone = true;
 	}
-	aql_source_set_failed(signals, source, true);
+	aql_source_work(&source->work);
 }

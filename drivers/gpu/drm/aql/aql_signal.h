@@ -3,6 +3,7 @@
 #define AQL_SIGNAL_H
 
 #include <linux/mutex.h>
+#include <linux/workqueue.h>
 #include <linux/xarray.h>
 
 #include "aql_drm.h"
@@ -11,7 +12,7 @@ struct aql_vm;
 
 /* 2^20 for the program, and some for its libraries. */
 #define AQL_MAX_SIGNALS		(BIT(20) + 4096)
-/* Bounds what one interrupt can cost. */
+/* Bounds what one wake can cost. */
 #define AQL_MAX_SIGNAL_WATCHES	256
 /* The result of a watch whose condition is neither met nor failed. */
 #define AQL_WATCH_PENDING	(-ETIME)
@@ -19,6 +20,7 @@ struct aql_vm;
 /**
  * struct aql_signals - The signals of a file.
  * @vm: Where they live, and whether the file is lost.
+ * @crowd_work: Tests the signals that have too many watches for the interrupt handler.
  * @ids: By id. Its spinlock is *the signal lock*. That protects all signals, attached
  *	watches, sources and event rings of the file, and the next four fields.
  * @next_id: Where to look for a free id.
@@ -37,6 +39,7 @@ struct aql_vm;
  */
 struct aql_signals {
 	struct aql_vm *vm;
+	struct work_struct crowd_work;
 
 	struct xarray ids;
 	u32 next_id, count;
@@ -54,6 +57,11 @@ struct aql_signals {
 
 /* A queue, as something whose failure means that a condition will not be met. */
 struct aql_source {
+	struct aql_signals *signals;
+	/* Tests the watches, of which there may be too many for whoever reports the failure. */
+	struct work_struct work;
+
+	/* Under the signal lock. */
 	struct list_head watches;
 	bool failed, gone;
 };
@@ -88,6 +96,7 @@ struct aql_watch {
 #define aql_signals_lock(signals) (&(signals)->ids.xa_lock)
 
 void aql_signals_init(struct aql_signals *signals, struct aql_vm *vm);
+void aql_signals_quiesce(struct aql_signals *signals);
 void aql_signals_fini(struct aql_signals *signals);
 void aql_signals_rescan(struct aql_signals *signals);
 
@@ -102,7 +111,7 @@ void aql_watch_retest(struct aql_signals *signals, struct aql_watch *watch);
 void aql_watch_detach(struct aql_watch *watch);
 
 int aql_source_add(struct aql_signals *signals, struct aql_source *source, u32 id);
-void aql_source_set_failed(struct aql_signals *signals, struct aql_source *source, bool failed);
-void aql_source_remove(struct aql_signals *signals, struct aql_source *source, u32 id);
+void aql_source_set_failed(struct aql_source *source, bool failed);
+void aql_source_remove(struct aql_source *source, u32 id);
 
 #endif

@@ -10,7 +10,7 @@
  * struct aql_sched - Who holds the HQDs, and who wants to.
  * @adev: The device.
  * @timer: The next pass. Not armed while nothing can change unannounced.
- * @too_hot: No queue may run. Set from the interrupt handler.
+ * @too_hot_since: While not 0, no queue may run. Set from the interrupt handler.
  * @thermal_work: Runs a pass when that changes.
  * @lock: Protects what follows, and all entities.
  * @slots: The entity on each HQD.
@@ -24,7 +24,7 @@
 struct aql_sched {
 	struct aql_device *adev;
 	struct delayed_work timer;
-	bool too_hot;
+	ktime_t too_hot_since;
 	struct work_struct thermal_work;
 
 	struct mutex lock; /* see above */

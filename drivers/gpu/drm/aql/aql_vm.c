@@ -17,7 +17,7 @@ static int aql_vm_alloc_table(void *data, struct aql_pagetable_page *page)
 	if (!range)
 		return -ENOMEM;
 
-	err = aql_vram_alloc(adev, range, AQL_HW_PAGE_SIZE, true);
+	err = aql_vram_alloc(adev, range, AQL_HW_PAGE_SIZE, AQL_VRAM_KERNEL);
 	if (err) {
 		kfree(range);
 		return err;
@@ -31,7 +31,7 @@ static int aql_vm_alloc_table(void *data, struct aql_pagetable_page *page)
 
 static void aql_vm_free_table(void *data, struct aql_pagetable_page *page)
 {
-	aql_vram_free(data, page->cookie);
+	aql_vram_free(page->cookie);
 	kfree(page->cookie);
 }
 
@@ -167,7 +167,9 @@ int aql_vm_flush_unlock(struct aql_vm *vm, unsigned int what)
 {
 	int err = what ? aql_vmid_flush(&vm->context, what) : 0;
 
-	aql_pagetable_reclaim(vm->table);
+	/* Otherwise they may still be walked, and go when the file does. */
+	if (what && !err)
+		aql_pagetable_reclaim(vm->table);
 	up_write(&vm->lock);
 
 	if (err)

@@ -8,100 +8,113 @@
 #include "aql_drm.h"
 #include "aql_vram.h"
 
-struct aql_vram {
+/* Page tables and queues for a hundred files or so, while VRAM is full of buffers. */
+#define AQL_VRAM_RESERVE_BYTES	SZ_4M
+
+struct aql_vram_heap {
 	/* The allocator's offsets count from here. */
 	u64 start;
 	u64 visible;
-	struct dmem_cgroup_region *region;
 
 	struct mutex lock; /* protects what follows */
 	struct gpu_buddy buddy;
 	u64 visible_used;
 };
 
-static void aql_vram_fini(struct drm_device *drm, void *data)
-{
-	struct aql_vram *vram = data;
+struct aql_vram {
+	struct aql_vram_heap reserve, main;
+	struct dmem_cgroup_region *region;
+};
 
-	gpu_buddy_fini(&vram->buddy);
+static void aql_vram_heap_fini(struct drm_device *drm, void *data)
+{
+	struct aql_vram_heap *heap = data;
+
+	gpu_buddy_fini(&heap->buddy);
+}
+
+static int aql_vram_heap_init(struct aql_device *adev, struct aql_vram_heap *heap, u64 start,
+			      u64 end)
+{
+	mutex_init(&heap->lock);
+	heap->start = start;
+	heap->visible = min(adev->info.vram_visible_end, end) - start;
+
+	return gpu_buddy_init(&heap->buddy, end - start, AQL_HW_PAGE_SIZE) ?:
+	       drmm_add_action_or_reset(&adev->drm, aql_vram_heap_fini, heap);
 }
 
 int aql_vram_init(struct aql_device *adev)
 {
-	const struct aql_hw_info *info = &adev->info;
-	u64 size = info->vram_end - info->vram_start;
+	u64 start = adev->info.vram_start, end = adev->info.vram_end;
 	struct aql_vram *vram;
-	int err;
 
 	vram = drmm_kzalloc(&adev->drm, sizeof(*vram), GFP_KERNEL);
 	if (!vram)
 		return -ENOMEM;
 
-	mutex_init(&vram->lock);
-	vram->start = info->vram_start;
-	vram->visible = min(info->vram_visible_end - info->vram_start, size);
-	vram->region = aql_dmem_register(&adev->drm, size);
+	vram->region = aql_dmem_register(&adev->drm, end - start);
 	if (IS_ERR(vram->region))
 		return PTR_ERR(vram->region);
 
-	err = gpu_buddy_init(&vram->buddy, size, AQL_HW_PAGE_SIZE);
-	if (err)
-		return err;
-
 	adev->vram = vram;
-	return drmm_add_action_or_reset(&adev->drm, aql_vram_fini, vram);
+	return aql_vram_heap_init(adev, &vram->reserve, start, start + AQL_VRAM_RESERVE_BYTES) ?:
+	       aql_vram_heap_init(adev, &vram->main, start + AQL_VRAM_RESERVE_BYTES, end);
 }
 
 void aql_vram_query(struct aql_device *adev, struct drm_aql_memory_info *info)
 {
-	struct aql_vram *vram = adev->vram;
+	struct aql_vram_heap *heap = &adev->vram->main;
 
-	guard(mutex)(&vram->lock);
-	info->vram_total = vram->buddy.size;
-	info->vram_free = vram->buddy.avail;
-	info->visible_total = vram->visible;
-	info->visible_free = vram->visible - vram->visible_used;
+	guard(mutex)(&heap->lock);
+	info->vram_total = heap->buddy.size;
+	info->vram_free = heap->buddy.avail;
+	info->visible_total = heap->visible;
+	info->visible_free = heap->visible - heap->visible_used;
 }
 
-static u64 aql_vram_visible_bytes(struct aql_vram *vram, struct list_head *blocks)
+static u64 aql_vram_visible_bytes(const struct aql_vram_range *range)
 {
+	struct aql_vram_heap *heap = range->heap;
 	struct gpu_buddy_block *block;
 	u64 bytes = 0;
 
-	list_for_each_entry(block, blocks, link) {
+	list_for_each_entry(block, &range->blocks, link) {
 		u64 offset = gpu_buddy_block_offset(block);
 
-		if (offset < vram->visible)
-			bytes += min(gpu_buddy_block_size(&vram->buddy, block),
-				     vram->visible - offset);
+		if (offset < heap->visible)
+			bytes += min(gpu_buddy_block_size(&heap->buddy, block),
+				     heap->visible - offset);
 	}
 	return bytes;
 }
 
-static int aql_vram_take_blocks(struct aql_vram *vram, struct aql_vram_range *range, bool visible)
+static int aql_vram_take_blocks(struct aql_vram_heap *heap, struct aql_vram_range *range,
+				bool visible)
 {
-	bool confined = visible && vram->visible < vram->buddy.size;
-	u64 end = confined ? vram->visible : vram->buddy.size;
+	bool confined = visible && heap->visible < heap->buddy.size;
+	u64 end = confined ? heap->visible : heap->buddy.size;
 	unsigned long flags = 0;
 
 	if (confined)
 		flags = GPU_BUDDY_RANGE_ALLOCATION;
 	else if (!visible)
 		flags = GPU_BUDDY_TOPDOWN_ALLOCATION;
+	range->heap = heap;
 
-	guard(mutex)(&vram->lock);
+	guard(mutex)(&heap->lock);
 
-	if (range->size > (confined ? vram->visible - vram->visible_used : vram->buddy.avail))
+	if (range->size > (confined ? heap->visible - heap->visible_used : heap->buddy.avail))
 		return -ENOMEM;
-	if (gpu_buddy_alloc_blocks(&vram->buddy, 0, end, range->size, AQL_HW_PAGE_SIZE,
+	if (gpu_buddy_alloc_blocks(&heap->buddy, 0, end, range->size, AQL_HW_PAGE_SIZE,
 				   &range->blocks, flags))
 		return -ENOMEM;
 
-	vram->visible_used += aql_vram_visible_bytes(vram, &range->blocks);
+	heap->visible_used += aql_vram_visible_bytes(range);
 	return 0;
 }
 
-static int aql_vram_list_extents(struct aql_vram *vram, struct aql_vram_range *range)
+static int aql_vram_list_extents(struct aql_vram_range *range)
 {
 	struct gpu_buddy_block *block;
 	u64 offset = 0;
@@ -115,15 +128,16 @@ static int aql_vram_list_extents(struct aql_vram *vram, struct aql_vram_range *r
 		struct aql_extent *extent = &range->extents[range->count++];
 
 		extent->offset = offset;
-		extent->address = vram->start + gpu_buddy_block_offset(block);
-		extent->size = gpu_buddy_block_size(&vram->buddy, block);
+		extent->address = range->heap->start + gpu_buddy_block_offset(block);
+		extent->size = gpu_buddy_block_size(&range->heap->buddy, block);
 		offset += extent->size;
 	}
 	return 0;
 }
 
 /* The range holds whatever its last owner left, and is charged to the caller's cgroup. */
-int aql_vram_alloc(struct aql_device *adev, struct aql_vram_range *range, u64 size, bool visible)
+int aql_vram_alloc(struct aql_device *adev, struct aql_vram_range *range, u64 size,
+		   enum aql_vram_use use)
 {
 	struct aql_vram *vram = adev->vram;
 	int err;
@@ -131,13 +145,17 @@ int aql_vram_alloc(struct aql_device *adev, struct aql_vram_range *range, u64 si
 	*range = (struct aql_vram_range){ .size = size };
 	INIT_LIST_HEAD(&range->blocks);
 
-	if (size > vram->buddy.size ||
+	if (size > vram->main.buddy.size ||
 	    (vram->region && dmem_cgroup_try_charge(vram->region, size, &range->pool, NULL)))
 		return -ENOMEM;
 
-	err = aql_vram_take_blocks(vram, range, visible) ?: aql_vram_list_extents(vram, range);
+	err = aql_vram_take_blocks(&vram->main, range, use != AQL_VRAM_GPU);
+	if (err && use == AQL_VRAM_KERNEL)
+		err = aql_vram_take_blocks(&vram->reserve, range, true);
+	if (!err)
+		err = aql_vram_list_extents(range);
 	if (err)
-		aql_vram_free(adev, range);
+		aql_vram_free(range);
 	return err;
 }
 
@@ -157,13 +175,13 @@ int aql_vram_clear(struct aql_device *adev, const struct aql_vram_range *range, 
 	return err ? -EIO : 0;
 }
 
-void aql_vram_free(struct aql_device *adev, struct aql_vram_range *range)
+void aql_vram_free(struct aql_vram_range *range)
 {
-	struct aql_vram *vram = adev->vram;
+	struct aql_vram_heap *heap = range->heap;
 
-	scoped_guard(mutex, &vram->lock) {
-		vram->visible_used -= aql_vram_visible_bytes(vram, &range->blocks);
-		gpu_buddy_free_list(&vram->buddy, &range->blocks, 0);
+	scoped_guard(mutex, &heap->lock) {
+		heap->visible_used -= aql_vram_visible_bytes(range);
+		gpu_buddy_free_list(&heap->buddy, &range->blocks, 0);
 	}
 	dmem_cgroup_uncharge(range->pool, range->size);
 	kvfree(range->extents);
