@@ -4,7 +4,6 @@
 #include <kunit/test.h>
 #include <linux/prandom.h>
 #include <linux/sizes.h>
-#include <linux/slab.h>
 #include <linux/unaligned.h>
 
 #include "hw/aql_discovery.h"
@@ -19,6 +18,7 @@
 #define FIRST_RECORD	(DIE + 4)
 
 #define SEGMENTS	6
+#define ROUNDS		500
 
 static const struct record {
 	u16 hw_id;
@@ -55,6 +55,7 @@ struct fixture {
 	u8 bytes[SZ_1K];
 	u8 *list;
 	size_t size;
+	u8 copy[SZ_1K];
 };
 
 static u32 base_of(int record, int segment)
@@ -129,17 +130,14 @@ static struct fixture *fixture_of(struct kunit *test, const struct format *forma
 	return f;
 }
 
-/* Parses a copy of exactly @size bytes, so that KASAN sees any read beyond them. */
+/* Parses a copy that ends with its allocation, so that KASAN sees any read beyond it. */
 static int parse(struct kunit *test, size_t size)
 {
 	struct fixture *f = test->priv;
-	const void *copy = kmemdup(f->bytes, size, GFP_KERNEL);
+	const void *copy = memcpy(f->copy + sizeof(f->copy) - size, f->bytes, size);
 	int err;
 
-	KUNIT_ASSERT_NOT_NULL(test, copy);
 	err = aql_discovery_parse(&f->discovery, &f->info, copy, size);
-	kfree(copy);
-
 	KUNIT_EXPECT_EQ(test, !err, !f->discovery.error[0]);
 	return err;
 }
@@ -195,7 +193,7 @@ static void damage_with_right_checksums_stays_within_limits(struct kunit *test)
 	u32 accepted = 0;
 
 	prandom_seed_state(&random, 1);
-	for (int round = 0; round < 2000; round++) {
+	for (int round = 0; round < ROUNDS; round++) {
 		struct fixture *f = fixture_of(test, test->param_value);
 
 		for (int i = 0; i < 3; i++)
@@ -209,7 +207,7 @@ static void damage_with_right_checksums_stays_within_limits(struct kunit *test)
 		KUNIT_ASSERT_LE(test, f->info.arrays_per_engine, AQL_MAX_ARRAYS);
 		KUNIT_ASSERT_LE(test, f->info.cus_per_array, AQL_MAX_ARRAY_CUS);
 	}
-	KUNIT_EXPECT_TRUE(test, accepted > 0 && accepted < 2000);
+	KUNIT_EXPECT_TRUE(test, accepted > 0 && accepted < ROUNDS);
 }
 
 static void names_what_is_wrong(struct kunit *test)

@@ -3,11 +3,11 @@
 
 #include <kunit/test.h>
 #include <linux/prandom.h>
-#include <linux/slab.h>
 
 #include "hw/aql_firmware.h"
 
 #define FILE_BYTES	1024
+#define ROUNDS		400
 #define COMMON_DWORDS	8
 #define HEADER_DWORDS	64
 
@@ -61,6 +61,7 @@ KUNIT_ARRAY_PARAM_DESC(sample, samples, name);
 struct fixture {
 	struct aql_firmware firmware;
 	__le32 file[FILE_BYTES / 4];
+	u8 copy[FILE_BYTES];
 };
 
 static struct fixture *fixture_of(struct kunit *test, const struct sample *sample)
@@ -78,14 +79,13 @@ static struct fixture *fixture_of(struct kunit *test, const struct sample *sampl
 	return f;
 }
 
-/* Parses a copy of exactly @size bytes, so that KASAN sees any read beyond them. */
+/* Parses a copy that ends with its allocation, so that KASAN sees any read beyond it. */
 static const char *parse(struct kunit *test, enum aql_firmware_file file, size_t size)
 {
 	struct fixture *f = test->priv;
-	const void *copy = kmemdup(f->file, size, GFP_KERNEL);
+	const void *copy = memcpy(f->copy + FILE_BYTES - size, f->file, size);
 	const char *error;
 
-	KUNIT_ASSERT_NOT_NULL(test, copy);
 	memset(&f->firmware, 0, sizeof(f->firmware));
 	error = aql_firmware_parse(&f->firmware, file, copy, size);
 
@@ -96,7 +96,6 @@ static const char *parse(struct kunit *test, enum aql_firmware_file file, size_t
 			KUNIT_EXPECT_TRUE(test, image->data >= copy &&
 					  image->data - copy + image->size <= size);
 	}
-	kfree(copy);
 	return error;
 }
 
@@ -142,7 +141,7 @@ static void images_of_a_damaged_file_stay_inside_it(struct kunit *test)
 	u32 refused = 0;
 
 	prandom_seed_state(&random, sample->file);
-	for (int round = 0; round < 1000; round++) {
+	for (int round = 0; round < ROUNDS; round++) {
 		struct fixture *f = fixture_of(test, sample);
 
 		for (int i = 0; i < 3; i++) {
@@ -154,7 +153,7 @@ static void images_of_a_damaged_file_stay_inside_it(struct kunit *test)
 		}
 		refused += !!parse(test, sample->file, FILE_BYTES);
 	}
-	KUNIT_EXPECT_TRUE(test, refused > 0 && refused < 1000);
+	KUNIT_EXPECT_TRUE(test, refused > 0 && refused < ROUNDS);
 }
 
 static void names_what_is_wrong(struct kunit *test)

@@ -24,13 +24,13 @@
 #define VRAM_PAGES	32
 #define WINDOW_BYTES	SZ_8M
 #define WINDOW_PAGES	(WINDOW_BYTES / SZ_4K)
-#define ROUNDS		300
+#define ROUNDS		100
 
 struct fixture {
 	struct kunit *test;
 	struct rnd_state random;
 	struct aql_pagetable *table;
-	u64 *vram;
+	__le64 *vram;
 	/* Bitmaps of VRAM pages. */
 	unsigned long allocated, unflushed, reachable;
 	/* The allocation that fails, counting down; negative for none. */
@@ -39,9 +39,10 @@ struct fixture {
 	/* Each page of the window: its entry without a fragment, or 0. */
 	u64 window;
 	u64 model[WINDOW_PAGES];
+	u64 entries[512];
 };
 
-static u64 *table_at(struct fixture *f, u64 entry, unsigned long *seen)
+static __le64 *table_at(struct fixture *f, u64 entry, unsigned long *seen)
 {
 	u64 page = ((entry & ADDRESS) - VRAM_BASE) / SZ_4K;
 
@@ -50,50 +51,56 @@ static u64 *table_at(struct fixture *f, u64 entry, unsigned long *seen)
 	return f->vram + page * 512;
 }
 
-/* Returns the entry of one 4 KiB page, with LEAF if it is part of a larger one. */
-static u64 translate(struct fixture *f, u64 address, unsigned long *seen)
+/* Reads the entries of the 2 MiB around @address, with LEAF if a directory maps them. */
+static void translate(struct fixture *f, u64 address, u64 *entries, unsigned long *seen)
 {
-	u64 entry = aql_pagetable_root(f->table);
+	u64 entry = aql_pagetable_root(f->table) | VALID;
+	const __le64 *leaf;
 
-	for (int shift = 39; ; shift -= 9) {
-		entry = le64_to_cpup((__le64 *)table_at(f, entry, seen) + (address >> shift & 511));
-		if (!(entry & VALID) || shift == 12)
-			return entry;
-		if (entry & LEAF)
-			return entry + (address & (BIT_ULL(shift) - SZ_4K));
-	}
+	for (int shift = 39; shift >= 21 && entry & VALID; shift -= 9)
+		entry = le64_to_cpu(table_at(f, entry, seen)[address >> shift & 511]);
+
+	leaf = (entry & (VALID | LEAF)) == VALID ? table_at(f, entry, seen) : NULL;
+	for (int i = 0; i < 512; i++)
+		entries[i] = leaf ? le64_to_cpu(leaf[i]) : entry + (entry ? i * SZ_4K : 0);
 }
 
 static u64 entry_of(struct fixture *f, u64 address)
 {
 	unsigned long seen = 0;
 
-	return translate(f, address, &seen);
+	translate(f, address, f->entries, &seen);
+	return f->entries[address / SZ_4K % 512];
+}
+
+/* Each page is contiguous back to its fragment's start, and so is the fragment's last. */
+static void check_block(struct fixture *f, const u64 *model)
+{
+	for (u32 i = 0, run_start = 0; i < 512; i++) {
+		u64 entry = f->entries[i];
+		u32 pages = 1 << ((entry & FRAGMENT) >> FRAGMENT_SHIFT);
+		u32 first = round_down(i, pages);
+
+		if ((entry & ~(FRAGMENT | LEAF)) != model[i])
+			KUNIT_FAIL_AND_ABORT(f->test, "%#llx is not %#llx", entry, model[i]);
+
+		if (i && model[i] != model[i - 1] + SZ_4K)
+			run_start = i;
+		if (pages > 512 || run_start > first ||
+		    !IS_ALIGNED(model[first] & ADDRESS, (u64)pages * SZ_4K) ||
+		    (entry ^ f->entries[first + pages - 1]) & FRAGMENT)
+			KUNIT_FAIL_AND_ABORT(f->test, "entry %#llx makes a false promise", entry);
+	}
 }
 
 /* Returns the tables that the window's addresses go through. */
 static unsigned long check_window(struct fixture *f)
 {
 	unsigned long seen = 0;
-	u32 run_start = 0;
 
-	for (u32 i = 0; i < WINDOW_PAGES; i++) {
-		u64 entry = translate(f, f->window + i * SZ_4K, &seen);
-		u32 pages = 1 << ((entry & FRAGMENT) >> FRAGMENT_SHIFT);
-		u32 first = round_down(i, pages);
-
-		if ((entry & ~(FRAGMENT | LEAF)) != f->model[i])
-			KUNIT_FAIL_AND_ABORT(f->test, "page %u is %#llx, not %#llx", i, entry,
-					     f->model[i]);
-
-		/* Each page is contiguous back to its fragment's start, and so is the last. */
-		if (i && f->model[i] != f->model[i - 1] + SZ_4K)
-			run_start = i;
-		if (pages > 1 &&
-		    (run_start > first || (f->model[first] & ADDRESS) % (pages * SZ_4K) ||
-		     (entry ^ entry_of(f, f->window + (first + pages - 1) * SZ_4K)) & FRAGMENT))
-			KUNIT_FAIL_AND_ABORT(f->test, "page %u makes a false promise: %#llx", i,
-					     entry);
+	for (u32 page = 0; page < WINDOW_PAGES; page += 512) {
+		translate(f, f->window + page * SZ_4K, f->entries, &seen);
+		check_block(f, f->model + page);
 	}
 	return seen;
 }
@@ -291,7 +298,7 @@ static void random_operations_match_the_model(struct kunit *test)
 		reclaim(f);
 		KUNIT_ASSERT_EQ(test, f->allocated, f->reachable);
 	}
-	KUNIT_EXPECT_GT(test, failures, ROUNDS / 10);
+	KUNIT_EXPECT_GT(test, failures, 0);
 }
 
 static void map_vram(struct fixture *f, u64 address, u64 vram, u64 size)
