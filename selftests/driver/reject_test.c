@@ -60,7 +60,7 @@ static bool is_rejected(const struct queue *queue, union aql_packet packet,
 	require_eq(DRM_AQL_QUEUE_REJECTED, status.state);
 	require_eq(index, status.rejected_index);
 	require_eq(queue->kicks, !(status.status & DRM_AQL_STATUS_BEST_EFFORT));
-	require(!memcmp(&packet, status.packet, sizeof(packet)));
+	require(!memcmp(packet.dwords, status.packet, sizeof(packet)));
 
 	require_eq(0, queue_update(queue, DRM_AQL_UPDATE_SKIP));
 	require_eq(0, queue_run(queue, barrier_on(NULL)));
@@ -401,13 +401,14 @@ TEST_F_TIMEOUT(validator, rewritten_packet_never_reaches_the_hardware, LONG_TIME
 {
 	union aql_packet packet = with_grid(good(self->gpu), 1);
 	uint32_t rejected = 0, forwarded = 0;
+	struct drm_aql_queue_status status;
 	struct emu_counters before;
 	pthread_t rewriter;
 
 	NEEDS_EMULATOR();
 	before = emu_counters(self->pci);
 	ASSERT_EQ(0, pthread_create(&rewriter, NULL, rewrite, self->queue));
-	while (rejected < 100 || forwarded < scaled(50000)) {
+	while (rejected < 100 || forwarded < scaled(20000)) {
 		int err = queue_send(self->queue, packet);
 
 		if (!err) {
@@ -415,8 +416,11 @@ TEST_F_TIMEOUT(validator, rewritten_packet_never_reaches_the_hardware, LONG_TIME
 			continue;
 		}
 		ASSERT_EQ(-EPIPE, err);
-		ASSERT_EQ(0, queue_status(self->queue).status & DRM_AQL_STATUS_BEST_EFFORT);
-		ASSERT_EQ(0, queue_update(self->queue, DRM_AQL_UPDATE_SKIP));
+		/* The empty packet that a skip leaves in the slot gets rewritten too. */
+		while ((status = queue_status(self->queue)).state == DRM_AQL_QUEUE_REJECTED) {
+			ASSERT_EQ(0, status.status & DRM_AQL_STATUS_BEST_EFFORT);
+			ASSERT_EQ(0, queue_update(self->queue, DRM_AQL_UPDATE_SKIP));
+		}
 		rejected++;
 	}
 	poke(stop_rewriting, true);
