@@ -374,9 +374,13 @@ int aql_signal_destroy(struct aql_signals *signals, u32 id)
 
 void aql_signals_init(struct aql_signals *signals, struct aql_vm *vm)
 {
+	static struct lock_class_key ids_key;
+
 	signals->vm = vm;
 	INIT_WORK(&signals->crowd_work, aql_signals_crowd_work);
 	xa_init_flags(&signals->ids, XA_FLAGS_ALLOC1 | XA_FLAGS_LOCK_IRQ | XA_FLAGS_ACCOUNT);
+	/* All xarrays of a source file share a class, but only this one meets interrupts. */
+	lockdep_set_class(&signals->ids.xa_lock, &ids_key);
 	INIT_LIST_HEAD(&signals->spent);
 	xa_init_flags(&signals->sources, XA_FLAGS_ACCOUNT);
 	mutex_init(&signals->eventfd_lock);
