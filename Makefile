@@ -56,7 +56,7 @@ test:
 	@tools/test/run test
 
 test-install: deb
-test-debug test-peer test-install test-switches:
+test-debug test-full test-install test-peer test-switches:
 	@tools/test/run $(@:test-%=%)
 
 test-rocm:
@@ -82,4 +82,4 @@ clean:
 	rm -rf build
 
 .PHONY: all tools selftests $(TOOLS) $(SELFTESTS) module demo test test-debug test-peer \
-	test-install test-switches test-rocm test-hw bench lint docs clean
+	test-full test-install test-switches test-rocm test-hw bench lint docs clean
