@@ -87,6 +87,21 @@ TEST(other_programs_are_left_alone)
 	EXPECT_EQ(0, count_gpu_files());
 }
 
+TEST(child_of_a_topology_reader_shares_no_gpu)
+{
+	int status = -1;
+	pid_t child;
+
+	if (count_entries(TOPOLOGY "nodes") < 0)
+		SKIP(return, "no GPU");
+	ASSERT_LT(0, count_gpu_files());
+	child = fork();
+	if (!child)
+		_exit(count_gpu_files());
+	waitpid(child, &status, 0);
+	EXPECT_EQ(0, status);
+}
+
 FIXTURE(layer) {
 	int kfd;
 	int render;

@@ -40,14 +40,15 @@ static void forget_in_child(void)
 	gpu_forget_all();
 }
 
+/* From the start, because reading the topology opens the GPUs too. */
+__attribute__((constructor)) static void follow_forks(void)
+{
+	pthread_atfork(NULL, NULL, forget_in_child);
+}
+
 static int open_locked(int flags)
 {
-	static bool follows_fork;
 	int fd;
-
-	if (!follows_fork && pthread_atfork(NULL, NULL, forget_in_child))
-		return -ENOMEM;
-	follows_fork = true;
 
 	if (device_fd < 0) {
 		fd = memfd_create("aql-kfd", MFD_CLOEXEC);
