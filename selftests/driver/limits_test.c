@@ -216,6 +216,55 @@ TEST_F(limits, bind_operations)
 	EXPECT_EQ(0xb1d, queue_read_word(queue, ops[limit - 1].address));
 }
 
+TEST_F_TIMEOUT(limits, bind_bytes, LONG_TIMEOUT)
+{
+	const uint64_t size = 64 * MIB;
+	uint32_t count = self->gpu->limits.max_bind_bytes / size;
+	uint32_t handle = gem_new(self->gpu, size, DRM_AQL_PLACEMENT_VRAM);
+	struct drm_aql_bind_op *ops = map_shared((count + 1) * sizeof(*ops));
+
+	for (uint32_t i = 0; i <= count; i++)
+		ops[i] = (struct drm_aql_bind_op){ DRM_AQL_BIND_MAP, 0, SPARE_ADDRESS, size,
+						   .handle = handle };
+	ops[count].size = PAGE;
+	EXPECT_EQ(-E2BIG, vm_bind(self->gpu, ops, count + 1));
+	EXPECT_EQ(0, vm_bind(self->gpu, ops, count));
+}
+
+TEST_F_TIMEOUT(limits, imports_stop_at_the_size_of_the_machine, LONG_TIMEOUT)
+{
+	const uint64_t size = 16 * MIB, memory = sysconf(_SC_PHYS_PAGES) * PAGE;
+	struct drm_aql_gem_import import = {
+		.fd = self->gpu->fd,
+		.source_handle = gem_new(self->gpu, size, DRM_AQL_PLACEMENT_SYSTEM),
+	};
+	struct gpu *importer = gpu_open();
+
+	for (uint64_t imported = 0; imported < memory; imported += size) {
+		ASSERT_EQ(0, gpu_ioctl(importer, DRM_IOCTL_AQL_GEM_IMPORT, &import));
+	}
+	EXPECT_EQ(-ENOMEM, gpu_ioctl(importer, DRM_IOCTL_AQL_GEM_IMPORT, &import));
+	ASSERT_EQ(0, gem_close(importer, import.handle));
+	EXPECT_EQ(0, gpu_ioctl(importer, DRM_IOCTL_AQL_GEM_IMPORT, &import));
+}
+
+TEST_F_TIMEOUT(limits, full_vram_leaves_room_for_a_file_and_its_queue, LONG_TIMEOUT)
+{
+	struct queue *queue;
+	struct gpu *late;
+	uint64_t left;
+
+	while ((left = gpu_memory(self->gpu).vram_free))
+		gem_new(self->gpu, left > PAGE ? left / 2 & -PAGE : PAGE, DRM_AQL_PLACEMENT_VRAM);
+	EXPECT_EQ(-ENOMEM, gpu_call(self->gpu, GEM_CREATE, gem_create, PAGE,
+				    .placement = DRM_AQL_PLACEMENT_VRAM));
+
+	late = gpu_open();
+	ASSERT_NE(NULL, late);
+	queue = queue_new(late, DRM_AQL_QUEUE_CHECKED);
+	EXPECT_EQ(0, queue_run(queue, barrier_on(NULL)));
+}
+
 /* Gives each queue a running kernel if it can, and returns how many then have one. */
 static uint32_t count_running(struct queue **queues, uint32_t count, uint32_t expected)
 {

@@ -128,6 +128,23 @@ TEST_F(event_loop, watch_armed_after_completion_fires_at_once)
 	EXPECT_EQ(1, eventfd_take(fd, 0));
 }
 
+/* More watches than the interrupt handler tests by itself. */
+TEST_F(event_loop, completion_fires_every_watch_of_a_crowded_signal)
+{
+	uint32_t count = self->gpu->limits.max_signal_watches;
+	struct aql_amd_signal *signal = signal_new(self->gpu, 1);
+	int fd = eventfd_new();
+
+	for (uint32_t i = 0; i < count; i++)
+		watch(self->gpu, signal, fd, .flags = DRM_AQL_ARM_PERSISTENT);
+	for (uint64_t round = 1; round <= 3; round++) {
+		poke(signal->value, 1);
+		complete(self->queue, signal);
+		EXPECT_TRUE(eventfd_reaches(fd, count));
+		EXPECT_EQ(round, signal_wake_count(self->gpu, signal->event_id));
+	}
+}
+
 TEST_F(event_loop, ring_names_the_few_of_many_signals_that_fired)
 {
 	enum { SIGNALS = 32768, STEP = 4095 };
