@@ -131,7 +131,8 @@ TEST_F(event_loop, watch_armed_after_completion_fires_at_once)
 /* More watches than the interrupt handler tests by itself. */
 TEST_F(event_loop, completion_fires_every_watch_of_a_crowded_signal)
 {
-	uint32_t count = self->gpu->limits.max_signal_watches;
+	/* Reading the wake count takes a watch too. */
+	uint32_t count = self->gpu->limits.max_signal_watches - 1;
 	struct aql_amd_signal *signal = signal_new(self->gpu, 1);
 	int fd = eventfd_new();
 
