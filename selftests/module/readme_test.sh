@@ -9,8 +9,9 @@
 
 loads_as_written()
 {
-	# As on a host that has loaded no DRM driver yet.
-	modinfo -F depends "$AQL_MODULE" | tr , ' ' | xargs -r modprobe -ra
+	# As on a host that has loaded no DRM driver yet. The list has the latest first.
+	grep -oE '^(drm|gpu_buddy)\w*' /proc/modules | xargs -r rmmod
+	not insmod "$AQL_MODULE"
 	cd "$AQL_TOP"
 	mount --mkdir --bind "$AQL_BUILD" build/native
 	trap 'umount build/native' EXIT
