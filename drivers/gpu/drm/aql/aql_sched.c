@@ -240,7 +240,8 @@ static void aql_pass_sort_arrivals(struct aql_pass *pass)
 	struct aql_sched *sched = pass->sched;
 
 	list_for_each_entry_safe(entity, next, &sched->arriving, link) {
-		entity->turn = ktime_add_ms(pass->now, aql_shares[entity->config.priority].delay_ms);
+		entity->turn = ktime_add_ms(pass->now,
+					    aql_shares[entity->config.priority].delay_ms);
 		list_for_each_entry_reverse(before, &sched->waiting, link)
 			if (before->turn <= entity->turn)
 				break;
