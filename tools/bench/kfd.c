@@ -86,6 +86,12 @@ static void *open_gpu(void)
 	if (gpu->kfd < 0 || gpu->drm < 0)
 		err(1, "cannot open /dev/kfd and %s", path);
 	CALL(gpu, ACQUIRE_VM, (&(struct kfd_ioctl_acquire_vm_args){ gpu->drm, node.gpu_id }));
+	/* Until this call, amdkfd loads queues with no LDS or scratch aperture. */
+	CALL(gpu, SET_MEMORY_POLICY, (&(struct kfd_ioctl_set_memory_policy_args){
+		.gpu_id = node.gpu_id,
+		.default_policy = KFD_IOC_CACHE_POLICY_NONCOHERENT,
+		.alternate_policy = KFD_IOC_CACHE_POLICY_COHERENT,
+	}));
 	return gpu;
 }
 

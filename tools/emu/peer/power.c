@@ -14,6 +14,7 @@ enum message {
 	SET_WORKLOAD_MASK = 0x24,
 	NOTIFY_POWER_SOURCE = 0x35,
 	RUN_DC_CALIBRATION = 0x36,
+	CONTROL_FABRIC_SLEEP = 0x3b,
 	ALLOW_HOST_INTERRUPT = 0x4c,
 };
 
@@ -36,6 +37,7 @@ bool power_accepts(uint32_t message, uint32_t *argument)
 	case SET_WORKLOAD_MASK:
 	case NOTIFY_POWER_SOURCE:
 	case RUN_DC_CALIBRATION:
+	case CONTROL_FABRIC_SLEEP:
 	case ALLOW_HOST_INTERRUPT:
 		return true;
 	default:
