@@ -650,10 +650,11 @@ static const struct test {
 } tests[] = {
 	TEST(vector_add), TEST(device_memory), TEST(copies), TEST(memsets), TEST(pinned_memory),
 	TEST(registered_memory), TEST(past_the_memlock_limit), TEST(streams), TEST(host_callback),
-	TEST(event_timing), TEST(blocking_wait_sleeps), TEST(host_threads),
-	TEST(dynamic_shared_memory), TEST(scratch), TEST(recursion), TEST(device_printf),
-	TEST(fork_then_exec), TEST(cooperative_launch), TEST(two_gpus_launch),
-	TEST(two_gpus_cooperate), TEST(second_gpu_wakes_a_sleeper),
+	TEST(event_timing), TEST(blocking_wait_sleeps), TEST(second_gpu_wakes_a_sleeper),
+	TEST(host_threads), TEST(dynamic_shared_memory), TEST(scratch), TEST(recursion),
+	/* From here on, HIP's listener for host calls polls, so no test may measure idleness. */
+	TEST(device_printf), TEST(fork_then_exec), TEST(cooperative_launch),
+	TEST(two_gpus_launch), TEST(two_gpus_cooperate),
 };
 
 static void run(const test &test)
