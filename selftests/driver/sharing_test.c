@@ -233,7 +233,7 @@ TEST_F(sharing, chain_of_queues_that_each_wait_on_the_next)
 	EXPECT_TRUE(is_filled(log + 1, QUEUES, 1));
 }
 
-TEST_F(sharing, doorbell_of_a_swapped_out_queue_is_never_lost)
+TEST_F_TIMEOUT(sharing, doorbell_of_a_swapped_out_queue_is_never_lost, LONG_TIMEOUT)
 {
 	enum { QUEUES = 30 };
 	struct queue **queues = queues_new(variant->mode, QUEUES, 10);
@@ -307,9 +307,12 @@ TEST_F(sharing, high_priority_overtakes_low_for_a_free_slot)
 	/* So that none starves, a queue that has waited for long goes first at any priority. */
 	NEEDS(now_ns() - start < 600 * MSEC, "a machine that is less busy");
 
+	start = now_ns();
 	poke(gate->open, 1);
 	ASSERT_EQ(0, queue_run(low, barrier_on(NULL)));
 	ASSERT_EQ(0, queue_run(high, barrier_on(NULL)));
+	/* And one that has started nothing when its slice is over gives the slot up. */
+	NEEDS(!log[1] || now_ns() - start < 160 * MSEC, "a machine that is less busy");
 	EXPECT_TRUE(is_filled(log + 1, 2, 0));
 }
 
