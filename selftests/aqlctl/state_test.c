@@ -15,16 +15,21 @@ static const char *aqlctl(int status, const char *format, ...)
 	static size_t size;
 	char arguments[256], command[300];
 	va_list list;
+	bool printed;
 	FILE *pipe;
+	int ended;
 
 	va_start(list, format);
 	vsnprintf(arguments, sizeof(arguments), format, list);
 	va_end(list);
 	snprintf(command, sizeof(command), "exec aqlctl %s 2>&1", arguments);
 	pipe = popen(command, "re");
-	require(pipe && getdelim(&output, &size, '\0', pipe) > 0);
-	if (pclose(pipe) != W_EXITCODE(status, 0))
-		give_up(__FILE__, __LINE__, "aqlctl %s: %s", arguments, output);
+	require(pipe);
+	printed = getdelim(&output, &size, '\0', pipe) > 0;
+	ended = pclose(pipe);
+	if (!printed || ended != W_EXITCODE(status, 0))
+		give_up(__FILE__, __LINE__, "aqlctl %s: wait status %#x: %s", arguments, ended,
+			printed ? output : "no output");
 	return output;
 }
 
