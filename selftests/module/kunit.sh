@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 #
-# KUnit runs the module's suites when it is loaded. This reports each case of them.
+# Runs the module's KUnit suites, and reports each case of them.
 
 # shellcheck source=selftests/module/lib.sh
 . "$(dirname "$0")/lib.sh"
@@ -9,6 +9,9 @@
 [[ -d /sys/kernel/debug/kunit ]] || skip_all "the kernel has no KUnit"
 need_idle_guest
 load || exit
+for suite in /sys/kernel/debug/kunit/aql*; do
+	echo >"$suite/run" || exit
+done
 
 awk '
 	/^    (not )?ok / {
