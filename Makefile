@@ -55,7 +55,7 @@ demo:
 test:
 	@tools/test/run test
 
-# Its second line needs what the first has compiled.
+# Its later lines need what the first has compiled.
 test-install: export GUESTS = 1
 test-install: deb
 test-debug test-full test-install test-peer test-switches:

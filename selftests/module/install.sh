@@ -3,6 +3,7 @@
 #
 # Installs the packages of "make deb", then a fresh clone with "make install", and
 # uses each from outside the checkout. Under --host, it stops short of the GPU.
+# INSTALL_FROM may choose one of the two: "deb" or "source".
 
 # shellcheck source=selftests/module/lib.sh
 . "$(dirname "$0")/lib.sh"
@@ -60,6 +61,7 @@ use_installation()
 removes_everything()
 {
 	"$@"
+	set -o pipefail
 	find /usr /etc /var/lib/dkms -xdev \( -path /usr/src/linux\* -o -path /usr/share/doc \) -prune \
 		-o ! -type d \( -name '*aql[._c]*' -o -path '*/aql-*' \) -print | not grep .
 }
@@ -78,6 +80,23 @@ clone_follows_readme()
 	rmmod aql
 }
 
+install_from_deb()
+{
+	check "deb: the packages install" dpkg -i "$AQL_TOP"/build/deb/*.deb
+	use_installation deb /usr
+	check "deb: purging removes everything" \
+		removes_everything dpkg --purge aql-dkms aqlctl libaql-dev libaql1
+}
+
+install_from_source()
+{
+	check "source: a clone builds" clone_builds
+	[[ -z ${gpu-} ]] || check "source: the README's lines load the module" clone_follows_readme
+	check "source: make install" make -C clone install
+	use_installation source /usr/local
+	check "source: make uninstall removes everything" removes_everything make -C clone uninstall
+}
+
 [[ ${AQL_CHECKOUT-} ]] || skip_all "needs the throw-away root of tools/vm/run"
 [[ ! -e /dev/aql-emu0 ]] || need_idle_guest
 
@@ -86,14 +105,7 @@ unset AQL_BUILD OUTPUT
 export PATH=/usr/lib/ccache:/usr/local/bin:/usr/sbin:/usr/bin
 mkdir /var/tmp/user && cd /var/tmp/user || exit
 
-check "deb: the packages install" dpkg -i "$AQL_TOP"/build/deb/*.deb
-use_installation deb /usr
-check "deb: purging removes everything" \
-	removes_everything dpkg --purge aql-dkms aqlctl libaql-dev libaql1
-
-check "source: a clone builds" clone_builds
-[[ -z ${gpu-} ]] || check "source: the README's lines load the module" clone_follows_readme
-check "source: make install" make -C clone install
-use_installation source /usr/local
-check "source: make uninstall removes everything" removes_everything make -C clone uninstall
+for origin in ${INSTALL_FROM:-deb source}; do
+	"install_from_$origin"
+done
 finish
