@@ -97,6 +97,10 @@ static int64_t kernel_memory(void)
 	return kib * (int64_t)KIB;
 }
 
+/* On the debug kernel, a million small allocations take many minutes. */
+#define NEEDS_QUICK_ALLOCATOR() \
+	NEEDS(access("/sys/kernel/debug/kmemleak", F_OK), "a kernel without kmemleak")
+
 #define STEPS	4
 
 TEST_F_TIMEOUT(limits, signals_cost_the_same_up_to_the_limit, LONG_TIMEOUT)
@@ -108,6 +112,7 @@ TEST_F_TIMEOUT(limits, signals_cost_the_same_up_to_the_limit, LONG_TIMEOUT)
 	int64_t time[STEPS], memory[STEPS];
 
 	ASSERT_GE(count, 1U << 20);
+	NEEDS_QUICK_ALLOCATOR();
 	limit_descriptors(1024);
 	for (size_t i = 0; i < STEPS; i++) {
 		memory[i] = kernel_memory();
@@ -162,6 +167,7 @@ TEST_F_TIMEOUT(limits, watches, LONG_TIMEOUT)
 	uint32_t signal = 0, spare = signal_new_bare(self->gpu);
 	int fd = eventfd_new();
 
+	NEEDS_QUICK_ALLOCATOR();
 	for (uint32_t i = 0; i < limits->max_watches; i++) {
 		if (i % limits->max_signal_watches == 0)
 			signal = signal_new_bare(self->gpu);

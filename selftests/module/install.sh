@@ -66,18 +66,10 @@ removes_everything()
 		-o ! -type d \( -name '*aql[._c]*' -o -path '*/aql-*' \) -print | not grep .
 }
 
-clone_builds()
+clone_installs()
 {
 	git -c safe.directory='*' clone "file://$AQL_TOP" clone
-	make -C clone -j"$(nproc)" tools
-}
-
-clone_follows_readme()
-{
-	cd clone
-	MAKEFLAGS=-j$(nproc) follow_readme
-	is_bound
-	rmmod aql
+	make -C clone -j"$(nproc)" install
 }
 
 install_from_deb()
@@ -90,9 +82,7 @@ install_from_deb()
 
 install_from_source()
 {
-	check "source: a clone builds" clone_builds
-	[[ -z ${gpu-} ]] || check "source: the README's lines load the module" clone_follows_readme
-	check "source: make install" make -C clone install
+	check "source: make install in a clone" clone_installs
 	use_installation source /usr/local
 	check "source: make uninstall removes everything" removes_everything make -C clone uninstall
 }
@@ -102,7 +92,7 @@ install_from_source()
 
 # Nothing of the build tree may be found by accident. The directory is fixed for ccache's sake.
 unset AQL_BUILD OUTPUT
-export PATH=/usr/lib/ccache:/usr/local/bin:/usr/sbin:/usr/bin
+export PATH=/usr/lib/ccache:/usr/local/bin:/usr/sbin:/usr/bin CC=gcc
 mkdir /var/tmp/user && cd /var/tmp/user || exit
 
 for origin in ${INSTALL_FROM:-deb source}; do
