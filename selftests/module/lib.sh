@@ -51,12 +51,3 @@ readme_block()
 		inside { print; found = 1 }
 		END { exit !found }' "$AQL_TOP/README.md"
 }
-
-# The guest has no sudo, and needs none.
-follow_readme()
-{
-	local lines
-
-	lines=$(readme_block real-host)
-	bash -exc "sudo() { \"\$@\"; }; $lines"
-}

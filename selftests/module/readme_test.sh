@@ -1,11 +1,19 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 #
-# The README's lines for a real host, word for word. They find the module already
-# built; install.sh runs them in a fresh clone.
+# The README's lines for a real host, word for word. They find the module already built.
 
 # shellcheck source=selftests/module/lib.sh
 . "$(dirname "$0")/lib.sh"
+
+# The guest has no sudo, and needs none.
+follow_readme()
+{
+	local lines
+
+	lines=$(readme_block real-host)
+	bash -exc "sudo() { \"\$@\"; }; $lines"
+}
 
 loads_as_written()
 {
