@@ -268,19 +268,27 @@ static void aql_pass_park(struct aql_pass *pass, struct aql_entity *entity)
 /* Serves queues that can run. Returns true if one of them is left for lack of room. */
 static bool aql_pass_load_ready(struct aql_pass *pass)
 {
-	struct aql_entity *entity, *next;
+	struct aql_entity *entity, *next, *ahead = NULL;
+	struct aql_sched *sched = pass->sched;
 	bool crowded = false;
 
-	list_for_each_entry_safe(entity, next, &pass->sched->waiting, link) {
+	list_for_each_entry_safe(entity, next, &sched->waiting, link) {
 		if (entity->ops->probe(entity).activity != AQL_READY)
 			continue;
 
 		if (aql_pass_make_room(pass, entity)) {
-			aql_slot_load(pass->sched, entity);
-		} else {
-			crowded |= !aql_file_at_limit(entity);
-			aql_pass_again_at(pass, pass->now);
+			if (!ahead || !aql_slot_fits(sched, ahead)) {
+				aql_slot_load(sched, entity);
+				continue;
+			}
+			/* Room goes by turn, and not to the one whose victim left sooner. */
+			aql_slot_load(sched, ahead);
+			ahead = NULL;
 		}
+
+		ahead = ahead ?: entity;
+		crowded |= !aql_file_at_limit(entity);
+		aql_pass_again_at(pass, pass->now);
 	}
 	return crowded;
 }
