@@ -3,6 +3,7 @@
 #ifndef AQL_COMPAT_H
 #define AQL_COMPAT_H
 
+#include <linux/dma-mapping.h>
 #include <linux/slab.h>
 
 #include <drm/drm_drv.h>
@@ -11,6 +12,10 @@
 
 #ifndef kzalloc_obj
 #define kzalloc_obj(object, gfp)	kcalloc(1, sizeof(object), gfp)
+#endif
+
+#ifndef DMA_ATTR_REQUIRE_COHERENT
+#define DMA_ATTR_REQUIRE_COHERENT	0
 #endif
 
 #ifdef AQL_HAVE_GPU_BUDDY

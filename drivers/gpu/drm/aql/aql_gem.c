@@ -16,8 +16,11 @@
 
 #define AQL_FAULT_AROUND_BYTES	SZ_256K
 
-/* CPU and GPU share these pages coherently, so there is never anything to synchronise. */
-#define AQL_DMA_ATTRS		(DMA_ATTR_SKIP_CPU_SYNC | DMA_ATTR_NO_WARN)
+/*
+ * CPU and GPU share these pages coherently, so there is never anything to synchronise, and
+ * imports and user pointers may map a page any number of times.
+ */
+#define AQL_DMA_ATTRS	(DMA_ATTR_REQUIRE_COHERENT | DMA_ATTR_SKIP_CPU_SYNC | DMA_ATTR_NO_WARN)
 
 static_assert(PAGE_SIZE == AQL_HW_PAGE_SIZE);
 static_assert(!IS_ENABLED(CONFIG_HIGHMEM));
