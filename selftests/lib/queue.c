@@ -12,6 +12,7 @@
 struct queue *queue_prepare(struct gpu *gpu, struct drm_aql_queue_create *args)
 {
 	struct queue *queue = gpu_alloc(gpu, sizeof(*queue));
+	struct aql_amd_signal *inactive;
 
 	if (!args->ring_bytes)
 		args->ring_bytes = RING_SLOTS * sizeof(union aql_packet);
@@ -25,6 +26,8 @@ struct queue *queue_prepare(struct gpu *gpu, struct drm_aql_queue_create *args)
 		queue->ring[i].header = AQL_PACKET_INVALID;
 
 	queue->descriptor = (void *)(queue->ring + queue->slots);
+	inactive = (void *)((char *)queue->descriptor + PAGE / 2);
+	inactive->kind = AQL_SIGNAL_KIND_USER;
 	*queue->descriptor = (struct aql_amd_queue){
 		.base_address = queue->memory.address,
 		.size = queue->slots,
@@ -33,6 +36,7 @@ struct queue *queue_prepare(struct gpu *gpu, struct drm_aql_queue_create *args)
 		.max_cu_id = gpu->info.compute_units - 1,
 		.max_wave_id = gpu->info.simds_per_cu * gpu->info.waves_per_simd - 1,
 		.queue_properties = AQL_QUEUE_PROPERTY_PTR64,
+		.queue_inactive_signal = address_of(inactive),
 	};
 	args->ring_address = queue->memory.address;
 	args->descriptor_address = address_of(queue->descriptor);
