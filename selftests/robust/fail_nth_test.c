@@ -26,6 +26,7 @@ static void allow_page_failures(bool allow)
 	write_text("/sys/kernel/debug/fail_page_alloc/ignore-gfp-highmem", allow ? "N" : "Y");
 	write_text("/sys/kernel/debug/fail_page_alloc/min-order", allow ? "0" : "1");
 	write_text("/sys/kernel/debug/fail_page_alloc/verbose", "0");
+	write_text("/sys/kernel/debug/fail_usercopy/verbose", "0");
 }
 
 static int arm(unsigned int nth)
@@ -36,8 +37,8 @@ static int arm(unsigned int nth)
 	return fd;
 }
 
-/* Returns whether the failure came about. */
-static bool disarm(int fd)
+/* Returns 0 if the failure came about, else how many allocations were still to go. */
+static unsigned int disarm(int fd)
 {
 	char left[16] = "";
 
@@ -47,7 +48,7 @@ static bool disarm(int fd)
 	while (pwrite(fd, "0", 1, 0) != 1)
 		require(errno == EFAULT || errno == ENOMEM);
 	close(fd);
-	return left[0] == '0';
+	return strtoul(left, NULL, 10);
 }
 
 static void require_no_leak(void)
@@ -244,7 +245,7 @@ TEST_F_TIMEOUT(fail_nth, ioctls, HOURS)
 	do {
 		int armed = arm(++nth), err = live(node, eventfd);
 
-		failed = disarm(armed);
+		failed = !disarm(armed);
 		refusals += err != 0;
 		/* Copies from and to user space are made to fail as well. */
 		if (err && !(failed && (err == -ENOMEM || err == -EFAULT)))
@@ -260,35 +261,57 @@ TEST_F_TIMEOUT(fail_nth, ioctls, HOURS)
 	require_no_leak();
 }
 
+/* Returns whether the card is bound. @left is what disarm() said. */
+static bool bind_with_failure(const char *pci, unsigned int nth, unsigned int *left)
+{
+	int control = open("/sys/bus/pci/drivers/aql/bind", O_WRONLY | O_CLOEXEC), armed;
+	bool bound;
+
+	require(control >= 0);
+	if (device_is_bound(pci))
+		device_unbind(pci);
+	armed = arm(nth);
+	bound = write(control, pci, strlen(pci)) > 0;
+	*left = disarm(armed);
+	close(control);
+	return bound;
+}
+
+/*
+ * From the last allocation back to those of drm_dev_init(), which come before any of the driver's.
+ * It cannot go further: the DRM core oopses if a minor's device cannot be allocated.
+ */
 TEST_F_TIMEOUT(fail_nth, probe, HOURS)
 {
-	unsigned int nth = 0, refusals = 0;
-	int control = open("/sys/bus/pci/drivers/aql/bind", O_WRONLY | O_CLOEXEC);
-	bool failed;
+	unsigned int left, failures = 0, refusals = 0;
+	const unsigned int never = 1000000;
+	bool in_drm_core = false;
+	int log;
 
 	NEEDS(allow_failures(), "a kernel with fault injection");
 	/* Else each page of each firmware file is a case of its own. */
 	allow_page_failures(false);
 	gpu_close(self->gpu);
+	ASSERT_TRUE(bind_with_failure(self->pci, never, &left));
+	TH_LOG("a probe makes %u allocations", never - left);
+	log = log_follow();
 
-	do {
-		int armed;
-		bool bound;
+	for (unsigned int nth = never - left; nth && !in_drm_core; nth--) {
+		bool bound = bind_with_failure(self->pci, nth, &left);
+		char *messages = log_read(log);
 
-		if (device_is_bound(self->pci))
-			device_unbind(self->pci);
-		armed = arm(++nth);
-		bound = write(control, self->pci, strlen(self->pci)) > 0;
-		failed = disarm(armed);
-
+		in_drm_core = strstr(messages, "Cannot initialize graphics execution manager");
+		free(messages);
+		failures += !left;
 		refusals += !bound;
 		ASSERT_TRUE(bound ? device_works(self->pci) :
-				    failed && !device_is_bus_master(self->pci))
+				    !left && !device_is_bus_master(self->pci))
 			TH_LOG("with failure %u", nth);
-	} while (failed);
+	}
 
-	TH_LOG("%u failures, of which %u made the probe fail", nth - 1, refusals);
+	TH_LOG("%u failures, of which %u made the probe fail", failures, refusals);
 	EXPECT_LT(20, refusals);
+	EXPECT_TRUE(bind_with_failure(self->pci, never, &left));
 	require_no_leak();
 }
 

@@ -290,7 +290,8 @@ struct aql_bo *aql_bo_alloc(struct aql_bo_owner *owner, enum aql_bo_kind kind, u
 		drm_gem_private_object_init(&owner->adev->drm, &bo->base, size);
 	if (err) {
 		aql_bo_put(bo);
-		return ERR_PTR(err);
+		/* That is shmem's word for an inode that could not be allocated. */
+		return ERR_PTR(err == -ENOSPC ? -ENOMEM : err);
 	}
 	return bo;
 }
