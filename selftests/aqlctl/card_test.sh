@@ -150,8 +150,12 @@ check "doctor: changes nothing" only_reads
 check "doctor: atomics" agrees_with_the_driver
 check "doctor: missing firmware" wants_the_modules_firmware
 check "doctor: memlock" small_memlock
-check "doctor: signatures" disguised /sys/module/module/parameters/sig_enforce yes \
-	finds 0 "ok +secure-boot .*signature"
+enforce=/sys/module/module/parameters/sig_enforce
+if [[ -e $enforce ]]; then
+	check "doctor: signatures" disguised $enforce yes finds 0 "ok +secure-boot .*signature"
+else
+	skip "doctor: signatures" "needs a kernel that checks modules' signatures"
+fi
 check "doctor: a node that is missing" disguised /dev/dri empty finds 1 "fail +access"
 check "doctor: no card" disguised /sys/bus/pci/devices empty \
 	shows 1 "fail +card .*no Navi 31" aqlctl doctor

@@ -27,6 +27,12 @@ not()
 	! "$@"
 }
 
+# Usage: skip NAME REASON
+skip()
+{
+	echo "ok $((++tap_count)) $1 # SKIP $2"
+}
+
 skip_all()
 {
 	echo "1..0 # SKIP $1"
