@@ -5,6 +5,7 @@
  * module parameter to try, and the steps after it are skipped.
  */
 #include <errno.h>
+#include <signal.h>
 
 #include "fixtures.h"
 
@@ -15,9 +16,18 @@
 /* The step that began and has not passed, shared by the harness's processes. */
 static const char **unfinished;
 
-static void __attribute__((constructor)) share_progress(void)
+static const char *remedy = "";
+
+/* Whatever gives up within a step, a helper too, is followed by the step's advice. */
+static void advise(int number)
+{
+	(void)!write(STDERR_FILENO, remedy, strlen(remedy));
+}
+
+static void __attribute__((constructor)) prepare_steps(void)
 {
 	unfinished = map_shared(sizeof(*unfinished));
+	require(signal(SIGABRT, advise) != SIG_ERR);
 }
 
 GPU_FIXTURE(ladder);
@@ -30,16 +40,14 @@ GPU_FIXTURE(ladder);
 		if (*unfinished)						\
 			SKIP(return, "step %s has failed", *unfinished);	\
 		*unfinished = #name;						\
-		remedy = advice;						\
+		remedy = "# " advice "\n";					\
 		name(self->gpu);						\
 		*unfinished = NULL;						\
 	}									\
 	static void name(struct gpu *gpu)
 
-static const char *remedy;
-
 #define expect(condition, failure) \
-	((condition) ? (void)0 : give_up(__FILE__, __LINE__, "%s; %s", failure, remedy))
+	((condition) ? (void)0 : give_up(__FILE__, __LINE__, "%s", failure))
 
 /* Polls, since interrupts are a step of their own. */
 #define soon(condition) ({						\
@@ -144,7 +152,7 @@ STEP(checked_queue, "try low_window=1")
 	expect(is_filled(out, 128, 7), "a wave cannot read its packet in the kernel's ring");
 }
 
-STEP(second_vm, "no parameter helps")
+STEP(second_vm, "try pipes=1, since the second queue is on another pipe")
 {
 	struct gpu *files[] = { gpu, gpu_open() };
 	struct queue *queues[2];

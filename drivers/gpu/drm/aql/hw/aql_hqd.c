@@ -76,7 +76,6 @@ static void set_address(u32 __iomem *low, u64 address, unsigned int shift)
 void aql_mqd_init(struct aql_hw *hw, const struct aql_hqd_config *config)
 {
 	u32 __iomem *image = image_of(hw, config->mqd), *regs = image + MQD_REGISTERS;
-	bool atomics = hw->info.pcie_atomics || aql_options.tinygrad_mqd;
 
 	memset_io(image, 0, AQL_MQD_BYTES);
 	writel(MQD_HEADER_VALUE, image + MQD_HEADER);
@@ -104,7 +103,7 @@ void aql_mqd_init(struct aql_hw *hw, const struct aql_hqd_config *config)
 	writel(CP_HQD_QUANTUM__QUANTUM_EN | CP_HQD_QUANTUM__QUANTUM_SCALE |
 	       FIELD_PREP(CP_HQD_QUANTUM__QUANTUM_DURATION, 1), regs + AT(CP_HQD_QUANTUM));
 	writel(FIELD_PREP(CP_HQD_IB_CONTROL__MIN_IB_AVAIL_SIZE, 3), regs + AT(CP_HQD_IB_CONTROL));
-	writel(STATUS0_DISPATCH_POINTER | (atomics ? STATUS0_PCIE_ATOMICS : 0),
+	writel(STATUS0_DISPATCH_POINTER | (hw->info.pcie_atomics ? STATUS0_PCIE_ATOMICS : 0),
 	       regs + AT(CP_HQD_HQ_STATUS0));
 	writel(FIELD_PREP(CP_HQD_EOP_CONTROL__EOP_SIZE, ilog2(AQL_EOP_BYTES / 4) - 1),
 	       regs + AT(CP_HQD_EOP_CONTROL));
