@@ -24,10 +24,9 @@ static void advise(int number)
 	(void)!write(STDERR_FILENO, remedy, strlen(remedy));
 }
 
-static void __attribute__((constructor)) prepare_steps(void)
+static void __attribute__((constructor)) share_progress(void)
 {
 	unfinished = map_shared(sizeof(*unfinished));
-	require(signal(SIGABRT, advise) != SIG_ERR);
 }
 
 GPU_FIXTURE(ladder);
@@ -41,6 +40,7 @@ GPU_FIXTURE(ladder);
 			SKIP(return, "step %s has failed", *unfinished);	\
 		*unfinished = #name;						\
 		remedy = "# " advice "\n";					\
+		require(signal(SIGABRT, advise) != SIG_ERR);			\
 		name(self->gpu);						\
 		*unfinished = NULL;						\
 	}									\
