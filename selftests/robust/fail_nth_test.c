@@ -8,6 +8,7 @@
 
 #define FAIL_NTH	"/proc/thread-self/fail-nth"
 #define KMEMLEAK	"/sys/kernel/debug/kmemleak"
+#define FIRMWARE_PATH	"/sys/module/firmware_class/parameters/path"
 #define HOURS		(4 * 3600)
 
 DISRUPTIVE_FIXTURE(fail_nth);
@@ -261,6 +262,14 @@ TEST_F_TIMEOUT(fail_nth, ioctls, HOURS)
 	require_no_leak();
 }
 
+/* Else a third of the allocations are those of the guest's root file system. */
+static void read_firmware_from_tmpfs(void)
+{
+	require(!system("mkdir -p /dev/shm/amdgpu && cd /lib/firmware/amdgpu && "
+			"cp *_11_0_0* *_13_0_0* sdma_6_0_0* /dev/shm/amdgpu"));
+	require(write_text(FIRMWARE_PATH, "/dev/shm"));
+}
+
 /* Returns whether the card is bound. @left is what disarm() said. */
 static bool bind_with_failure(const char *pci, unsigned int nth, unsigned int *left)
 {
@@ -291,6 +300,7 @@ TEST_F_TIMEOUT(fail_nth, probe, HOURS)
 	NEEDS(allow_failures(), "a kernel with fault injection");
 	/* Else each page of each firmware file is a case of its own. */
 	allow_page_failures(false);
+	read_firmware_from_tmpfs();
 	gpu_close(self->gpu);
 	ASSERT_TRUE(bind_with_failure(self->pci, never, &left));
 	TH_LOG("a probe makes %u allocations", never - left);
@@ -311,6 +321,7 @@ TEST_F_TIMEOUT(fail_nth, probe, HOURS)
 
 	TH_LOG("%u failures, of which %u made the probe fail", failures, refusals);
 	EXPECT_LT(20, refusals);
+	EXPECT_TRUE(write_text(FIRMWARE_PATH, "\n"));
 	EXPECT_TRUE(bind_with_failure(self->pci, never, &left));
 	require_no_leak();
 }
