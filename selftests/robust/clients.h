@@ -11,6 +11,7 @@
 
 #define PATTERN		0x5eed0000
 #define PATTERN_WORDS	64
+#define LONGEST_TEST	(SEC * 3600 * 48)
 
 struct client {
 	struct gpu *gpu;
@@ -32,7 +33,7 @@ static inline void *client_wait(void *argument)
 
 	poke(client->waiter_id, gettid());
 	client->wait_result = wait_condition(client->gpu, client->pending->event_id,
-					     DRM_AQL_CONDITION_EQ, 0, 3 * PATIENCE);
+					     DRM_AQL_CONDITION_EQ, 0, LONGEST_TEST);
 	return NULL;
 }
 

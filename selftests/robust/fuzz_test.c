@@ -4,6 +4,7 @@
  * AQL_FUZZ_SECONDS sets the duration and AQL_TEST_SEED the calls, though not
  * their interleaving. Most of what this finds is reported by the kernel itself.
  */
+#include <fcntl.h>
 #include <inttypes.h>
 
 #include "clients.h"
@@ -93,6 +94,16 @@ static unsigned int run_round(uint64_t *seed)
 	return lost;
 }
 
+/* A descriptor is there to be used by its process, so no flipped bit may name the bystander's. */
+static void move_out_of_reach(int *fd)
+{
+	int far = fcntl(*fd, F_DUPFD_CLOEXEC, 0x3f0);
+
+	require(far >= 0);
+	close(*fd);
+	*fd = far;
+}
+
 TEST_F_TIMEOUT(fuzz, harms_nobody_else, MOST_SECONDS + LONG_TIMEOUT)
 {
 	int64_t end = now_ns() + setting("AQL_FUZZ_SECONDS", DEFAULT_SECONDS, MOST_SECONDS) * SEC;
@@ -102,6 +113,8 @@ TEST_F_TIMEOUT(fuzz, harms_nobody_else, MOST_SECONDS + LONG_TIMEOUT)
 	unsigned int rounds = 0, lost = 0, calls = 0;
 
 	TH_LOG("seed %" PRIu64, seed);
+	move_out_of_reach(&bystander->eventfd);
+	move_out_of_reach(&bystander->gpu->fd);
 	shorten_drain_timeout();
 	emu_request(self->pci, "undefined allow");
 	vram_free = gpu_memory(self->gpu).vram_free;
