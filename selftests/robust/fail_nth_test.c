@@ -270,6 +270,15 @@ static void read_firmware_from_tmpfs(void)
 	require(write_text(FIRMWARE_PATH, "/dev/shm"));
 }
 
+static bool has_render_node(const char *pci)
+{
+	struct gpu *gpu = device_open(pci);
+
+	if (gpu)
+		gpu_close(gpu);
+	return gpu;
+}
+
 /* Returns whether the card is bound. @left is what disarm() said. */
 static bool bind_with_failure(const char *pci, unsigned int nth, unsigned int *left)
 {
@@ -289,10 +298,12 @@ static bool bind_with_failure(const char *pci, unsigned int nth, unsigned int *l
 /*
  * From the last allocation back to those of drm_dev_init(), which come before any of the driver's.
  * It cannot go further: the DRM core oopses if a minor's device cannot be allocated.
+ * AQL_FAIL_FROM starts at that allocation.
  */
 TEST_F_TIMEOUT(fail_nth, probe, HOURS)
 {
-	unsigned int left, failures = 0, refusals = 0;
+	unsigned int left, failures = 0, refusals = 0, nodeless = 0;
+	const char *first = getenv("AQL_FAIL_FROM");
 	const unsigned int never = 1000000;
 	bool in_drm_core = false;
 	int log;
@@ -306,7 +317,8 @@ TEST_F_TIMEOUT(fail_nth, probe, HOURS)
 	TH_LOG("a probe makes %u allocations", never - left);
 	log = log_follow();
 
-	for (unsigned int nth = never - left; nth && !in_drm_core; nth--) {
+	for (unsigned int nth = first ? strtoul(first, NULL, 10) : never - left;
+	     nth && !in_drm_core; nth--) {
 		bool bound = bind_with_failure(self->pci, nth, &left);
 		char *messages = log_read(log);
 
@@ -314,13 +326,19 @@ TEST_F_TIMEOUT(fail_nth, probe, HOURS)
 		free(messages);
 		failures += !left;
 		refusals += !bound;
-		ASSERT_TRUE(bound ? device_works(self->pci) :
+		/* The driver core carries on if it cannot allocate the name of a node in /dev. */
+		if (bound && !has_render_node(self->pci)) {
+			nodeless++;
+			continue;
+		}
+		EXPECT_TRUE(bound ? device_works(self->pci) :
 				    !left && !device_is_bus_master(self->pci))
 			TH_LOG("with failure %u", nth);
 	}
 
 	TH_LOG("%u failures, of which %u made the probe fail", failures, refusals);
 	EXPECT_LT(20, refusals);
+	EXPECT_GT(10, nodeless);
 	EXPECT_TRUE(write_text(FIRMWARE_PATH, "\n"));
 	EXPECT_TRUE(bind_with_failure(self->pci, never, &left));
 	require_no_leak();
