@@ -59,6 +59,7 @@ struct aql_rejection {
  *	without it, and is told after each change that matters to it.
  * @paused: By its owner.
  * @rejected: Stopped at @rejection.
+ * @outran_refusal: A bad packet was reported ahead of its interrupt, which may yet come.
  * @rejection: The bad packet.
  * @forwarded: With @checked, packets before this index are in the copy.
  * @kicked: With @checked, packets before this index have been announced.
@@ -80,7 +81,7 @@ struct aql_queue {
 	bool death_reported;
 
 	struct mutex lock; /* see above */
-	bool paused, rejected;
+	bool paused, rejected, outran_refusal;
 	struct aql_rejection rejection;
 	u64 forwarded, kicked;
 	unsigned long *marked;

@@ -133,11 +133,18 @@ static void aql_reject_refused(struct aql_queue *queue, u32 code)
 	if (queue->rejected && queue->rejection.by_hardware)
 		return;
 
-	if (!aql_reject_search(queue, &rejection))
+	if (!aql_reject_search(queue, &rejection)) {
+		/* The packet may have been repaired since. If not, a reload is refused again. */
+		if (queue->outran_refusal) {
+			queue->outran_refusal = false;
+			aql_sched_update(&queue->entity, &(struct aql_entity_update){});
+			return;
+		}
 		rejection.violation = (struct drm_aql_violation){
 			.rule = DRM_AQL_RULE_HARDWARE,
 			.value = code,
 		};
+	}
 	aql_reject(queue, &rejection);
 }
 
@@ -170,8 +177,12 @@ void aql_reject_unannounced(struct aql_queue *queue)
 
 	scoped_guard(rwsem_read, &queue->queues->vm->lock)
 		reason = aql_inspect_inactive_reason(queue);
-	if (reason > 0 && reason & AQL_INACTIVE_BAD_PACKET && aql_reject_search(queue, &rejection))
-		aql_reject(queue, &rejection);
+	if (reason <= 0 || !(reason & AQL_INACTIVE_BAD_PACKET) ||
+	    !aql_reject_search(queue, &rejection))
+		return;
+
+	queue->outran_refusal = true;
+	aql_reject(queue, &rejection);
 }
 
 /* Interrupts were lost. A queue that stands at a bad packet reports it again if reloaded. */
