@@ -42,6 +42,7 @@ kernel_warning()
 {
 	fails_with "the kernel warned" --gpus 0 -- \
 		sh -c 'echo "<4>WARNING: CPU: 0 PID: 1 at test.c:1" >/dev/kmsg'
+	grep -F "at test.c:1" err
 	# It is shown however much is logged after it.
 	fails_with "the kernel warned" --gpus 0 -- sh -c 'echo "<4>WARNING: test.c:2" >/dev/kmsg
 		seq 400 | xargs -n 1 sh -c "echo \"<4>later\" >/dev/kmsg"'
