@@ -307,12 +307,9 @@ TEST_F(sharing, high_priority_overtakes_low_for_a_free_slot)
 	/* So that none starves, a queue that has waited for long goes first at any priority. */
 	NEEDS(now_ns() - start < 600 * MSEC, "a machine that is less busy");
 
-	start = now_ns();
 	poke(gate->open, 1);
 	ASSERT_EQ(0, queue_run(low, barrier_on(NULL)));
 	ASSERT_EQ(0, queue_run(high, barrier_on(NULL)));
-	/* And one that has started nothing when its slice is over gives the slot up. */
-	NEEDS(!log[1] || now_ns() - start < 160 * MSEC, "a machine that is less busy");
 	EXPECT_TRUE(is_filled(log + 1, 2, 0));
 }
 
