@@ -12,7 +12,7 @@ follow_readme()
 	local lines
 
 	lines=$(readme_block real-host)
-	bash -exc "sudo() { \"\$@\"; }; $lines"
+	env -u AQL_BUILD bash -exc "sudo() { \"\$@\"; }; $lines"
 }
 
 loads_as_written()
@@ -21,8 +21,10 @@ loads_as_written()
 	grep -oE '^(drm|gpu_buddy)\w*' /proc/modules | xargs -r rmmod
 	not insmod "$AQL_MODULE"
 	cd "$AQL_TOP"
-	mount --mkdir --bind "$AQL_BUILD" build/native
+	# "make module" links aql.ko to this kernel's, and a guest with another may run beside us.
+	mount --mkdir -t tmpfs native build/native
 	trap 'umount build/native' EXIT
+	ln -s "$AQL_BUILD/module" build/native
 	follow_readme
 	is_bound
 	aql-demo
