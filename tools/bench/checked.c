@@ -9,7 +9,7 @@
 #include "rows.h"
 
 #define BATCH		64
-#define SAMPLES		50
+#define SAMPLES		500
 /* Runs in a sample that is too short for the clock. */
 #define REPEATS		1000
 
@@ -83,5 +83,5 @@ void row_validate(const char *row, const struct driver *driver)
 			.kernarg_address = 0x7e0000000000 + 256 * i,
 			.completion_signal = i % 8 ? 0 : 0x7d0000000000 + 64 * i,
 		};
-	measure(row, &nanoseconds, subjects, 2, 4 * SAMPLES);
+	measure(row, &nanoseconds, subjects, 2, SAMPLES);
 }

@@ -6,7 +6,7 @@
 
 #include "measure.h"
 
-#define SAMPLES	50
+#define SAMPLES	500
 
 static unsigned int *count, launches;
 static hipEvent_t done;

@@ -9,7 +9,7 @@
 
 #include "measure.h"
 
-#define BLOCKS		3
+#define BLOCKS		5
 #define WARM_UP_SHARE	5
 #define CONTROL_CHANNEL	"/dev/aql-emu0"
 /* For interrupt handlers and deferred work to finish with the registers. */

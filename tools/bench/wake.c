@@ -10,7 +10,7 @@
 
 #include "rows.h"
 
-#define SAMPLES		100
+#define SAMPLES		300
 #define WATCHED		4000
 #define MANY_SIGNALS	(1U << 20)
 /* A prime, to visit signals all over the array. */
@@ -123,7 +123,7 @@ void row_wake_many(const char *row, const struct driver *driver)
 {
 	struct subject subject = start_waker(wakers, driver, WATCHED, true);
 
-	measure(row, &microseconds, &subject, 1, SAMPLES / 2);
+	measure(row, &microseconds, &subject, 1, SAMPLES / 3);
 }
 
 void row_wake_scale(const char *row, const struct driver *driver)
@@ -135,5 +135,5 @@ void row_wake_scale(const char *row, const struct driver *driver)
 	};
 
 	subjects[1].side = "peer";
-	measure(row, &microseconds, subjects, 2, 2 * SAMPLES);
+	measure(row, &microseconds, subjects, 2, SAMPLES);
 }
