@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Fails each allocation of a good sequence in turn. The kernel's own checkers find the rest. */
 #include <fcntl.h>
+#include <glob.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 
@@ -9,6 +10,7 @@
 #define FAIL_NTH	"/proc/thread-self/fail-nth"
 #define KMEMLEAK	"/sys/kernel/debug/kmemleak"
 #define FIRMWARE_PATH	"/sys/module/firmware_class/parameters/path"
+#define CACHE_FILTER	"/sys/kernel/debug/failslab/cache-filter"
 #define HOURS		(4 * 3600)
 
 DISRUPTIVE_FIXTURE(fail_nth);
@@ -16,7 +18,7 @@ DISRUPTIVE_FIXTURE(fail_nth);
 /* By default, allocations that may sleep are spared. */
 static bool allow_failures(void)
 {
-	return !access(FAIL_NTH, W_OK) &&
+	return !access(FAIL_NTH, W_OK) && write_text(CACHE_FILTER, "N") &&
 	       write_text("/sys/kernel/debug/failslab/ignore-gfp-wait", "N") &&
 	       write_text("/sys/kernel/debug/failslab/verbose", "0");
 }
@@ -270,10 +272,23 @@ static void read_firmware_from_tmpfs(void)
 	require(write_text(FIRMWARE_PATH, "/dev/shm"));
 }
 
+/* The IRQ core carries on without a file of /proc/irq, and then warns when it removes it. */
+static void spare_proc_entries(void)
+{
+	glob_t caches;
+
+	require(!glob("/sys/kernel/slab/*/failslab", 0, NULL, &caches));
+	for (char **cache = caches.gl_pathv; *cache; cache++)
+		require(write_text(*cache, strstr(*cache, "/proc_dir_entry/") ? "0" : "1"));
+	globfree(&caches);
+	require(write_text(CACHE_FILTER, "Y"));
+}
+
 static bool has_render_node(const char *pci)
 {
 	struct gpu *gpu = device_open(pci);
 
+	require(gpu || errno == ENOENT);
 	if (gpu)
 		gpu_close(gpu);
 	return gpu;
@@ -311,6 +326,7 @@ TEST_F_TIMEOUT(fail_nth, probe, HOURS)
 	NEEDS(allow_failures(), "a kernel with fault injection");
 	/* Else each page of each firmware file is a case of its own. */
 	allow_page_failures(false);
+	spare_proc_entries();
 	read_firmware_from_tmpfs();
 	gpu_close(self->gpu);
 	ASSERT_TRUE(bind_with_failure(self->pci, never, &left));
