@@ -195,6 +195,31 @@ TEST_F(recovery, reset_leaves_a_dump)
 	free(dump);
 }
 
+/* A new trap handler takes the VMID away, and an unbind would need no flush if that had worked. */
+TEST_F(recovery, unbind_behind_a_failed_flush_waits_for_the_halt)
+{
+	struct queue *queue = queue_new(self->gpu, DRM_AQL_QUEUE_CHECKED);
+	struct buffer buffer = buffer_shared(self->gpu, PAGE);
+	struct emu_counters before;
+	pid_t setter;
+
+	ASSERT_TRUE(queue_works(queue));
+	ASSERT_EQ(0, queue_destroy(queue));
+	before = emu_counters(self->pci);
+	emu_request(self->pci, "inject tlb_no_ack");
+	setter = spawn();
+	if (!setter) {
+		require_eq(-EIO, gpu_set_param(self->gpu, DRM_AQL_VM_TRAP_HANDLER, SPARE_ADDRESS));
+		_exit(0);
+	}
+	ASSERT_TRUE(eventually(emu_since(self->pci, &before, "tlb_flushes")));
+	emu_request(self->pci, "clear all");
+
+	EXPECT_EQ(-EIO, vm_unmap(self->gpu, buffer.address, buffer.size));
+	EXPECT_EQ(0, reap(setter));
+	EXPECT_TRUE(device_works(self->pci));
+}
+
 /* A block that stops answering for a while. */
 DISRUPTIVE_FIXTURE(silence);
 

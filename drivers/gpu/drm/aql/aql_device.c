@@ -16,7 +16,8 @@
  *    signals, queue ids and fault record.
  *
  * No lock of the driver is held across an access to user memory, so page faults
- * on its mappings cannot deadlock.
+ * on its mappings cannot deadlock. A client can still hold those of its own file for
+ * long, if its memory cgroup throttles it, so recovery only ever tries them.
  *
  * Each use of the hardware stands between aql_device_enter() and aql_device_exit(),
  * where only locks from level 5 on are waited for. A full reset ends the *epoch*,
@@ -126,6 +127,8 @@ void aql_device_stop(struct aql_device *adev)
 	/* A store to a BAR of a card in reset can hang the machine. */
 	unmap_mapping_range(adev->drm.anon_inode->i_mapping, 0, 0, 1);
 	aql_hw_halt(adev->hw);
+	/* Before those who wait for the halt free their contexts. */
+	aql_vmid_abort(adev);
 
 	WRITE_ONCE(adev->halted_epoch, adev->halted_epoch + 1);
 	wake_up_all(&adev->halted);
@@ -133,7 +136,6 @@ void aql_device_stop(struct aql_device *adev)
 	xa_for_each(&adev->clients, pasid, client)
 		aql_client_lose_to_reset(client, DRM_AQL_LOST_VRAM);
 	aql_sched_abort(adev);
-	aql_vmid_abort(adev);
 }
 
 /* Leaves nothing that refers to the PCI device. Open files live on, lost. */

@@ -100,6 +100,12 @@ static inline bool aql_device_enter(struct aql_device *adev, u32 epoch, struct a
 	return false;
 }
 
+/* Whether a reset or a removal is waiting for the caller to reach aql_device_exit(). */
+static inline bool aql_device_is_ending(struct aql_device *adev)
+{
+	return !READ_ONCE(adev->epoch) || drm_dev_is_unplugged(&adev->drm);
+}
+
 /* What to tell a client for which aql_device_enter() has failed. */
 static inline int aql_device_error(struct aql_device *adev)
 {
@@ -110,8 +116,9 @@ static inline int aql_device_error(struct aql_device *adev)
 static inline void aql_device_fail(struct aql_device *adev, const char *why)
 {
 	cmpxchg(&adev->failure, NULL, why);
-	WRITE_ONCE(adev->epoch, 0);
+	/* In this order, whoever finds the epoch over can flush the work. */
 	queue_work(adev->wq, &adev->reset_work);
+	WRITE_ONCE(adev->epoch, 0);
 }
 
 /*

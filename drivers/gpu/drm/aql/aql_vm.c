@@ -13,6 +13,10 @@ static int aql_vm_alloc_table(void *data, struct aql_pagetable_page *page)
 	struct aql_vram_range *range;
 	int err;
 
+	/* One mapping can need thousands, and a memory cgroup can make each take long. */
+	if (aql_device_is_ending(adev))
+		return aql_device_error(adev);
+
 	range = kzalloc_obj(*range, GFP_KERNEL_ACCOUNT);
 	if (!range)
 		return -ENOMEM;

@@ -115,8 +115,8 @@ int aql_vmid_acquire(struct aql_context *context)
 }
 
 /*
- * Takes the VMID from a context that has no queues. After an error, as after one of
- * aql_vmid_flush(), memory may be freed only once aql_device_wait_halted() has returned.
+ * Takes the VMID from a context that has no queues. After an error it stays until the halt,
+ * and, as after one of aql_vmid_flush(), memory waits for aql_device_wait_halted().
  */
 int aql_vmid_release(struct aql_context *context)
 {
@@ -129,17 +129,15 @@ int aql_vmid_release(struct aql_context *context)
 	if (!context->vmid)
 		return 0;
 
-	if (aql_device_enter(adev, context->epoch, &access)) {
-		err = aql_gmc_unbind_vmid(adev->hw, context->vmid) ?:
-		      aql_sdma_flush_caches(adev->hw);
-		if (err)
-			aql_device_fail(adev, "an address space could not be unbound");
-		aql_device_exit(adev, &access);
-	} else {
-		err = -EIO;
-	}
+	if (!aql_device_enter(adev, context->epoch, &access))
+		return -EIO;
 
-	aql_vmid_vacate(adev->vmids, context->vmid);
+	err = aql_gmc_unbind_vmid(adev->hw, context->vmid) ?: aql_sdma_flush_caches(adev->hw);
+	if (err)
+		aql_device_fail(adev, "an address space could not be unbound");
+	else
+		aql_vmid_vacate(adev->vmids, context->vmid);
+	aql_device_exit(adev, &access);
 	return err;
 }
 
@@ -149,6 +147,9 @@ static int aql_vmid_flush_hardware(struct aql_context *context, unsigned int wha
 	int err = 0;
 
 	scoped_guard(mutex, &adev->vmids->lock) {
+		/* Those who have waited behind a timeout do not each add their own. */
+		if (aql_device_is_ending(adev))
+			return -EIO;
 		if (!context->vmid)
 			what &= AQL_FLUSH_HDP;
 
@@ -158,10 +159,10 @@ static int aql_vmid_flush_hardware(struct aql_context *context, unsigned int wha
 		} else if (what & AQL_FLUSH_HDP) {
 			aql_gmc_flush_hdp(adev->hw);
 		}
-	}
-	if (err) {
-		aql_device_fail(adev, "a TLB flush was not acknowledged");
-		return err;
+		if (err) {
+			aql_device_fail(adev, "a TLB flush was not acknowledged");
+			return err;
+		}
 	}
 
 	if (what & AQL_FLUSH_CACHES) {
@@ -187,5 +188,5 @@ int aql_vmid_flush(struct aql_context *context, unsigned int what)
 	err = aql_vmid_flush_hardware(context, what);
 	aql_device_exit(adev, &access);
 
-	return err ? -EIO : 0;
+	return err ? aql_device_error(adev) : 0;
 }
