@@ -45,6 +45,7 @@ struct aql_doorbell {
 	struct aql_doorbell_page pages[2];
 	/* Queues that want to know of stores to the direct page. */
 	atomic_t listeners;
+	struct work_struct listen_work;
 	aql_doorbell_fn rung;
 	void *data;
 };
@@ -70,6 +71,15 @@ static void aql_doorbell_work(struct work_struct *work)
 	doorbell->rung(doorbell->data, page->trapping);
 }
 
+/* The client decides how many mappings there are to visit, so no shared lock is held here. */
+static void aql_doorbell_listen_work(struct work_struct *work)
+{
+	struct aql_doorbell *doorbell = container_of(work, typeof(*doorbell), listen_work);
+
+	aql_doorbell_close_page(doorbell, false);
+	doorbell->rung(doorbell->data, false);
+}
+
 static vm_fault_t aql_doorbell_fault(struct vm_fault *vmf)
 {
 	struct vm_area_struct *vma = vmf->vma;
@@ -90,7 +100,7 @@ static vm_fault_t aql_doorbell_fault(struct vm_fault *vmf)
 		ret = vmf_insert_pfn(vma, vmf->address, page_to_pfn(doorbell->blank));
 	}
 
-	/* Either we see the new listener, or aql_doorbell_listen() sees our page. */
+	/* Either we see the new listener, or aql_doorbell_listen_work() sees our page. */
 	smp_mb();
 	if (trapping || atomic_read(&doorbell->listeners))
 		queue_work(adev->wq, &doorbell->pages[trapping].work);
@@ -161,6 +171,7 @@ struct aql_doorbell *aql_doorbell_create(struct aql_device *adev, struct drm_fil
 	doorbell->epoch = epoch;
 	doorbell->rung = rung;
 	doorbell->data = data;
+	INIT_WORK(&doorbell->listen_work, aql_doorbell_listen_work);
 	for (i = 0; i < ARRAY_SIZE(doorbell->pages); i++) {
 		INIT_WORK(&doorbell->pages[i].work, aql_doorbell_work);
 		doorbell->pages[i].doorbell = doorbell;
@@ -178,6 +189,7 @@ struct aql_doorbell *aql_doorbell_create(struct aql_device *adev, struct drm_fil
 /* A mapping keeps its file open, so none is left to fault. */
 void aql_doorbell_destroy(struct aql_doorbell *doorbell)
 {
+	cancel_work_sync(&doorbell->listen_work);
 	cancel_work_sync(&doorbell->pages[0].work);
 	cancel_work_sync(&doorbell->pages[1].work);
 	drm_vma_node_revoke(&doorbell->base.vma_node, doorbell->file);
@@ -207,5 +219,5 @@ void aql_doorbell_listen(struct aql_doorbell *doorbell, bool listen)
 {
 	/* Fully ordered; pairs with the barrier in aql_doorbell_fault(). */
 	if (atomic_add_return(listen ? 1 : -1, &doorbell->listeners) == 1 && listen)
-		aql_doorbell_close_page(doorbell, false);
+		queue_work(to_aql_device(doorbell->base.dev)->wq, &doorbell->listen_work);
 }
