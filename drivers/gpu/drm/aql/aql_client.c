@@ -8,7 +8,6 @@
 #include "aql_device.h"
 #include "aql_eventfd.h"
 #include "aql_reject.h"
-#include "aql_status.h"
 
 /* An interrupt carries 16 bits of it. */
 #define AQL_PASIDS	XA_LIMIT(1, U16_MAX)
@@ -192,7 +191,7 @@ int aql_client_get_status(struct aql_client *client, struct drm_aql_vm_status *a
 	return 0;
 }
 
-void aql_client_print(struct aql_client *client, struct drm_printer *p, bool with_packets)
+void aql_client_print(struct aql_client *client, struct drm_printer *p)
 {
 	struct drm_aql_vm_status status;
 
@@ -200,5 +199,4 @@ void aql_client_print(struct aql_client *client, struct drm_printer *p, bool wit
 	drm_printf(p, "aql-pasid:\t%u\n", aql_vm_pasid(client->vm));
 	drm_printf(p, "aql-state:\t%s\n", aql_state_names[status.state]);
 	drm_printf(p, "aql-signals:\t%u\n", READ_ONCE(client->signals.count));
-	aql_status_print(&client->queues, p, with_packets);
 }

@@ -41,6 +41,6 @@ void aql_client_lose_to_reset(struct aql_client *client, u32 lost);
 
 int aql_client_set_param(struct aql_client *client, const struct drm_aql_vm_set_param *args);
 int aql_client_get_status(struct aql_client *client, struct drm_aql_vm_status *args);
-void aql_client_print(struct aql_client *client, struct drm_printer *p, bool with_packets);
+void aql_client_print(struct aql_client *client, struct drm_printer *p);
 
 #endif

@@ -9,12 +9,16 @@
 #include "aql_client.h"
 #include "aql_coredump.h"
 #include "aql_device.h"
+#include "aql_status.h"
 
 /* Enough for about 200 busy queues; the rest is cut off. */
-#define AQL_COREDUMP_BYTES	SZ_256K
+#define AQL_COREDUMP_BYTES		SZ_256K
+/* How long the guilty clients together, and then the others, get to end their calls. */
+#define AQL_COREDUMP_PATIENCE_MS	250
 
 static void aql_coredump_clients(struct aql_device *adev, struct drm_printer *p, bool guilty)
 {
+	ktime_t deadline = ktime_add_ms(ktime_get(), AQL_COREDUMP_PATIENCE_MS);
 	struct aql_client *client;
 	unsigned long pasid;
 
@@ -24,7 +28,8 @@ static void aql_coredump_clients(struct aql_device *adev, struct drm_printer *p,
 
 		drm_printf(p, "client: pid=%d guilty=%d comm=%*pE\n", client->pid, guilty,
 			   (int)strlen(client->comm), client->comm);
-		aql_client_print(client, p, true);
+		aql_client_print(client, p);
+		aql_status_dump(&client->queues, p, deadline);
 	}
 }
 

@@ -10,6 +10,7 @@
 #include "aql_client.h"
 #include "aql_device.h"
 #include "aql_file.h"
+#include "aql_status.h"
 
 int aql_file_open(struct drm_device *drm, struct drm_file *file)
 {
@@ -36,7 +37,8 @@ void aql_file_show_fdinfo(struct drm_printer *p, struct drm_file *file)
 		   aql_sched_resident_ns(&client->vm->context));
 	drm_printf(p, "drm-engine-capacity-compute:\t%u\n", client->adev->info.hqds);
 	aql_bo_owner_print(client->vm->owner, p);
-	aql_client_print(client, p, false);
+	aql_client_print(client, p);
+	aql_status_print(&client->queues, p);
 }
 
 /* Importers would expect fences, which a queue that its owner can stall cannot give. */

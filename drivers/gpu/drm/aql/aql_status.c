@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The status of queues: for the ioctl, and as text for fdinfo and dumps. */
 
+#include <linux/delay.h>
+
 #include <drm/drm_print.h>
 
 #include <aql/validate.h>
@@ -28,7 +30,7 @@ static void aql_status_fill_wait(const struct aql_queue *queue, struct drm_aql_q
 {
 	union aql_packet packet;
 
-	guard(rwsem_read)(&queue->queues->vm->lock);
+	lockdep_assert_held(&queue->queues->vm->lock);
 
 	status->oldest_index = aql_inspect_oldest(queue, status->read_index);
 	if (status->read_index < aql_inspect_hardware_end(queue))
@@ -85,6 +87,8 @@ int aql_status_get(struct aql_queues *queues, struct drm_aql_queue_status *args)
 
 	guard(mutex)(&queue->lock);
 	aql_reject_unannounced(queue);
+
+	guard(rwsem_read)(&queues->vm->lock);
 	aql_status_fill(queue, args);
 	return 0;
 }
@@ -122,7 +126,7 @@ static void aql_status_print_packets(const struct aql_queue *queue,
 			   aql_queue_hardware_slot(queue, index));
 }
 
-void aql_status_print(struct aql_queues *queues, struct drm_printer *p, bool with_packets)
+void aql_status_print(struct aql_queues *queues, struct drm_printer *p)
 {
 	struct drm_aql_queue_status status;
 	struct aql_queue *queue;
@@ -132,10 +136,52 @@ void aql_status_print(struct aql_queues *queues, struct drm_printer *p, bool wit
 
 	xa_for_each(&queues->ids, id, queue) {
 		guard(mutex)(&queue->lock);
+		guard(rwsem_read)(&queues->vm->lock);
 
 		aql_status_fill(queue, &status);
 		aql_status_print_line(queue, &status, p);
-		if (with_packets)
+	}
+}
+
+static bool aql_status_try_dump_queue(struct aql_queue *queue, struct drm_printer *p)
+{
+	struct drm_aql_queue_status status;
+
+	scoped_guard(mutex_try, &queue->lock) {
+		scoped_guard(rwsem_read_try, &queue->queues->vm->lock) {
+			aql_status_fill(queue, &status);
+			aql_status_print_line(queue, &status, p);
 			aql_status_print_packets(queue, &status, p);
+			return true;
+		}
+	}
+	return false;
+}
+
+/* Goes on from queue *@id, and leaves there the first whose locks were taken. */
+static bool aql_status_try_dump(struct aql_queues *queues, struct drm_printer *p, unsigned long *id)
+{
+	struct aql_queue *queue;
+
+	scoped_guard(rwsem_read_try, &queues->lock) {
+		xa_for_each_start(&queues->ids, *id, queue, *id)
+			if (!aql_status_try_dump_queue(queue, p))
+				return false;
+		return true;
+	}
+	return false;
+}
+
+/* For recovery, which waits for the file's locks only until @deadline. */
+void aql_status_dump(struct aql_queues *queues, struct drm_printer *p, ktime_t deadline)
+{
+	unsigned long id = 0;
+
+	while (!aql_status_try_dump(queues, p, &id)) {
+		if (ktime_get() > deadline) {
+			drm_puts(p, "busy: a call of this client hides its remaining queues\n");
+			return;
+		}
+		fsleep(USEC_PER_MSEC);
 	}
 }

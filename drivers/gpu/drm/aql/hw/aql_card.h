@@ -96,8 +96,9 @@ struct aql_psp {
 };
 
 struct aql_smu {
-	/* Covers the mailbox and the table in VRAM. */
+	/* Covers the mailbox, the table in VRAM and @timed_out_at. */
 	struct mutex lock;
+	ktime_t timed_out_at;
 	u32 limit_celsius;
 	bool alerts_enabled;
 };

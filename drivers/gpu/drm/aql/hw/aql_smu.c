@@ -169,12 +169,19 @@ void aql_smu_request_reset(struct aql_hw *hw)
 
 int aql_smu_read_sensors(struct aql_hw *hw, struct aql_hw_sensors *sensors)
 {
+	ktime_t asked_at = ktime_get();
 	struct metrics_table table;
 	int err;
 
 	guard(mutex)(&hw->smu.lock);
 
+	/* Anyone may read, and a reset waits for all readers, so they share one timeout. */
+	if (hw->smu.timed_out_at > asked_at)
+		return -ETIMEDOUT;
+
 	err = read_table(hw, TABLE_METRICS, &table, sizeof(table));
+	if (err == -ETIMEDOUT)
+		hw->smu.timed_out_at = ktime_get();
 	if (err)
 		return err;
 

@@ -1,0 +1,134 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* A client can make its own calls as slow as it likes. Nobody else waits for them. */
+#include <glob.h>
+#include <signal.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+
+#include "clients.h"
+
+#define CGROUPS		"/sys/fs/cgroup"
+#define CGROUP		CGROUPS "/aql-selftests"
+#define PAGE_TABLES	16384
+#define MAPPINGS	5000
+#define READERS		6
+/* How long the driver waits for the card. */
+#define CARD_TIMEOUT	(5 * SEC)
+
+DISRUPTIVE_FIXTURE(stall);
+
+static int64_t cgroup_number(const char *file, const char *key)
+{
+	char *text = read_text(CGROUP "/%s", file);
+	int64_t number = number_after(text, key);
+
+	free(text);
+	return number;
+}
+
+/* Each range needs a page table, and past memory.high each few of those cost seconds. */
+static void bind_under_throttle(const char *pci)
+{
+	static struct drm_aql_bind_op ops[PAGE_TABLES];
+	struct gpu *gpu = device_open(pci);
+	uint32_t buffer = gem_new(gpu, PAGE, DRM_AQL_PLACEMENT_VRAM);
+
+	require(queue_works(queue_new(gpu, DRM_AQL_QUEUE_CHECKED)));
+	for (size_t i = 0; i < ARRAY_SIZE(ops); i++)
+		ops[i] = (struct drm_aql_bind_op){ DRM_AQL_BIND_MAP, 0, SPARE_ADDRESS + i * 2 * MIB,
+						   PAGE, .handle = buffer };
+	require(write_text(CGROUP "/memory.high", "4M") && write_text(CGROUP "/cgroup.procs", "0"));
+	vm_bind(gpu, ops, ARRAY_SIZE(ops));
+}
+
+TEST_F(stall, recovery_does_not_wait_for_a_throttled_bind)
+{
+	char *dump = NULL;
+	pid_t binder;
+
+	rmdir(CGROUP);
+	NEEDS(write_text(CGROUPS "/cgroup.subtree_control", "+memory"), "memory cgroups");
+	ASSERT_EQ(0, mkdir(CGROUP, 0755));
+	binder = spawn();
+	if (!binder) {
+		bind_under_throttle(self->pci);
+		_exit(0);
+	}
+	ASSERT_TRUE(eventually(cgroup_number("memory.events", "\nhigh ") > 0));
+
+	force_recovery(self->gpu, ENGINE_RESET);
+	EXPECT_TRUE(device_works(self->pci));
+	ASSERT_TRUE(eventually((dump = coredump_take(self->pci))));
+	EXPECT_EQ(1, count_matches(dump, "\naql-queue-"));
+	EXPECT_EQ(1, count_matches(dump, "\nbusy: "));
+	free(dump);
+
+	kill(binder, SIGKILL);
+	EXPECT_EQ(-SIGKILL, reap(binder));
+	EXPECT_EQ(0, rmdir(CGROUP));
+}
+
+/* A resume parks an idle queue anew, under the scheduler's lock. */
+static int64_t cheapest_resume(struct queue *queue)
+{
+	int64_t least = INT64_MAX;
+
+	for (int i = 0; i < 20; i++) {
+		int64_t start = cpu_time_ns(), spent;
+
+		require_eq(0, queue_update(queue, DRM_AQL_UPDATE_RESUME));
+		spent = cpu_time_ns() - start;
+		least = spent < least ? spent : least;
+	}
+	require(!queue_is_resident(queue));
+	return least;
+}
+
+TEST_F(stall, parking_does_not_visit_the_mappings_of_a_doorbell)
+{
+	struct drm_aql_queue_create first = { DRM_AQL_QUEUE_DIRECT, .ring_bytes = PAGE };
+	struct queue *parked;
+	int64_t usual;
+
+	queue_prepare(self->gpu, &first);
+	ASSERT_EQ(0, gpu_ioctl(self->gpu, DRM_IOCTL_AQL_QUEUE_CREATE, &first));
+	do
+		parked = queue_new(self->gpu, DRM_AQL_QUEUE_DIRECT);
+	while (queue_is_resident(parked));
+	usual = cheapest_resume(parked);
+
+	for (int i = 0; i < MAPPINGS; i++)
+		ASSERT_NE(MAP_FAILED, mmap(NULL, DRM_AQL_DOORBELL_BYTES, PROT_WRITE, MAP_SHARED,
+					   self->gpu->fd, (off_t)first.doorbell_mmap_offset));
+	EXPECT_GT(10 * usual, cheapest_resume(parked));
+	EXPECT_TRUE(queue_works(parked));
+}
+
+TEST_F(stall, readers_of_a_silent_sensor_share_one_timeout)
+{
+	pid_t readers[READERS];
+	char pattern[128];
+	int64_t start;
+	glob_t sensor;
+
+	snprintf(pattern, sizeof(pattern), "/sys/bus/pci/devices/%s/hwmon/*/temp1_input", self->pci);
+	ASSERT_EQ(0, glob(pattern, 0, NULL, &sensor));
+	emu_request(self->pci, "inject smu_silent");
+	for (int i = 0; i < READERS; i++) {
+		readers[i] = spawn();
+		if (!readers[i]) {
+			free(read_text("%s", sensor.gl_pathv[0]));
+			_exit(0);
+		}
+		ASSERT_TRUE(eventually(sleeps_in(readers[i], SYS_read)));
+	}
+	globfree(&sensor);
+
+	start = now_ns();
+	device_unbind(self->pci);
+	EXPECT_GT(READERS / 2 * CARD_TIMEOUT, now_ns() - start);
+	for (int i = 0; i < READERS; i++)
+		EXPECT_EQ(0, reap(readers[i]));
+}
+
+TEST_HARNESS_MAIN
