@@ -5,7 +5,6 @@
  */
 #include <fcntl.h>
 #include <signal.h>
-#include <sys/stat.h>
 
 #include "fixtures.h"
 
@@ -272,25 +271,13 @@ TEST_F(isolation, log_cannot_be_flooded)
 	EXPECT_LE(lines, allowed);
 }
 
-#define CGROUPS	"/sys/fs/cgroup"
-#define CGROUP	CGROUPS "/aql-selftests"
-
-static int64_t charged(void)
-{
-	char *text = read_text(CGROUP "/memory.current");
-	int64_t bytes = number_after(text, "");
-
-	free(text);
-	return bytes;
-}
-
 /* Whether the charge has grown by well more than the cgroup takes in advance. */
 static bool charge_grew(void)
 {
 	static int64_t last;
 	int64_t before = last;
 
-	last = charged();
+	last = cgroup_number("memory.current", "");
 	return last - before >= (int64_t)MIB;
 }
 
@@ -334,17 +321,15 @@ TEST_F(isolation, kernel_memory_is_charged_to_the_client)
 {
 	pid_t child;
 
-	rmdir(CGROUP);
-	NEEDS(write_text(CGROUPS "/cgroup.subtree_control", "+memory"), "memory cgroups");
-	ASSERT_EQ(0, mkdir(CGROUP, 0755));
+	NEEDS_CGROUP();
 	child = spawn();
 	if (!child) {
-		require(write_text(CGROUP "/cgroup.procs", "0"));
+		cgroup_enter("max");
 		allocate_each_kind(_metadata, gpu_open());
 		_exit(0);
 	}
 	EXPECT_EQ(0, reap(child));
-	EXPECT_EQ(0, rmdir(CGROUP));
+	EXPECT_TRUE(cgroup_remove());
 }
 
 /* A client that checks every word of every packet that it runs. */

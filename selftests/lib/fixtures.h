@@ -9,6 +9,7 @@
 
 #include <kselftest_harness.h>
 
+#include "cgroup.h"
 #include "emu.h"
 #include "queue.h"
 #include "trace.h"
@@ -93,6 +94,7 @@ static inline void shorten_drain_timeout(void)
 			SKIP(return, "needs " what);					\
 	} while (0)
 
+#define NEEDS_CGROUP()		NEEDS(cgroup_create(), "memory cgroups")
 #define NEEDS_EMULATOR()	NEEDS(emu_present(self->pci), "the emulator's control channel")
 #define NEEDS_ROOT()		NEEDS(!geteuid(), "root")
 #define NEEDS_TRACE(events)	NEEDS(trace_start(events), "write access to tracefs")

@@ -3,12 +3,9 @@
 #include <glob.h>
 #include <signal.h>
 #include <sys/mman.h>
-#include <sys/stat.h>
 
 #include "clients.h"
 
-#define CGROUPS		"/sys/fs/cgroup"
-#define CGROUP		CGROUPS "/aql-selftests"
 #define PAGE_TABLES	16384
 #define MAPPINGS	5000
 #define READERS		6
@@ -16,15 +13,6 @@
 #define CARD_TIMEOUT	(5 * SEC)
 
 DISRUPTIVE_FIXTURE(stall);
-
-static int64_t cgroup_number(const char *file, const char *key)
-{
-	char *text = read_text(CGROUP "/%s", file);
-	int64_t number = number_after(text, key);
-
-	free(text);
-	return number;
-}
 
 /* Each range needs a page table, and past memory.high each few of those cost seconds. */
 static void bind_under_throttle(const char *pci)
@@ -37,7 +25,7 @@ static void bind_under_throttle(const char *pci)
 	for (size_t i = 0; i < ARRAY_SIZE(ops); i++)
 		ops[i] = (struct drm_aql_bind_op){ DRM_AQL_BIND_MAP, 0, SPARE_ADDRESS + i * 2 * MIB,
 						   PAGE, .handle = buffer };
-	require(write_text(CGROUP "/memory.high", "4M") && write_text(CGROUP "/cgroup.procs", "0"));
+	cgroup_enter("4M");
 	vm_bind(gpu, ops, ARRAY_SIZE(ops));
 }
 
@@ -46,9 +34,7 @@ TEST_F(stall, recovery_does_not_wait_for_a_throttled_bind)
 	char *dump = NULL;
 	pid_t binder;
 
-	rmdir(CGROUP);
-	NEEDS(write_text(CGROUPS "/cgroup.subtree_control", "+memory"), "memory cgroups");
-	ASSERT_EQ(0, mkdir(CGROUP, 0755));
+	NEEDS_CGROUP();
 	binder = spawn();
 	if (!binder) {
 		bind_under_throttle(self->pci);
@@ -65,7 +51,7 @@ TEST_F(stall, recovery_does_not_wait_for_a_throttled_bind)
 
 	kill(binder, SIGKILL);
 	EXPECT_EQ(-SIGKILL, reap(binder));
-	EXPECT_EQ(0, rmdir(CGROUP));
+	EXPECT_TRUE(cgroup_remove());
 }
 
 /* A resume parks an idle queue anew, under the scheduler's lock. */
