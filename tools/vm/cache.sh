@@ -1,8 +1,8 @@
 # SPDX-License-Identifier: MIT
 # shellcheck shell=bash
 #
-# What is fetched or built once per machine. Each entry is a directory named
-# after its inputs, made by the script of its kind in cache/, and never changed.
+# What is fetched or built once per machine. Each entry is a directory made by the
+# script of its kind in cache/, named after that script and its inputs, and never changed.
 
 # The words of the given files, without comments.
 words()
@@ -16,7 +16,8 @@ cached()
 {
 	local kind=$1 title=$2 entry
 
-	entry=$AQL_CACHE/$kind-$(sha256sum <<<"$3" | cut -c 1-12)
+	entry=$AQL_CACHE/$kind-$(cat "$AQL_TOP/tools/vm/cache/$kind" - <<<"$3" |
+		sha256sum | cut -c 1-12)
 	shift 3
 	[[ -d $entry ]] || (
 		flock -n 9 || { echo "== Waiting for another run: $title"; flock 9; }
