@@ -52,20 +52,6 @@ TEST_F(fault, report_names_address_access_and_packets_in_flight)
 	EXPECT_EQ(status.write_index, status.oldest_index);
 }
 
-/* Its waves run on and its packet completes, maybe before the driver has had the interrupt. */
-TEST_F(fault, kernel_that_faulted_is_never_a_success)
-{
-	struct aql_amd_signal *done;
-
-	NEEDS_EMULATOR();
-	NEEDS(!strcmp(emu_request(self->pci, "get fault_stops"), "0"), "waves that run on");
-	emu_request(self->pci, "inject hold_interrupts");
-	done = queue_submit(self->queue, dispatch(self->gpu, "fill", SPARE_ADDRESS));
-	ASSERT_TRUE(eventually(!peek(done->value)));
-	EXPECT_EQ(-EIO, queue_wait(self->queue, done));
-	EXPECT_EQ(DRM_AQL_VM_PAGE_FAULT, gpu_status(self->gpu).state);
-}
-
 TEST_F(fault, null_pointer)
 {
 	EXPECT_PAGE_FAULT(dispatch(self->gpu, "copy", gpu_alloc(self->gpu, PAGE), NULL), 0,

@@ -45,6 +45,8 @@ const char *aql_vm_state_name(uint32_t state)
 		[DRM_AQL_VM_PRIVILEGED] = "privileged",
 		[DRM_AQL_VM_RESET_GUILTY] = "reset-guilty",
 		[DRM_AQL_VM_RESET_INNOCENT] = "reset-innocent",
+		[DRM_AQL_VM_FAULTS_MISSED] = "faults-missed",
+		[DRM_AQL_VM_PAGES_REPLACED] = "pages-replaced",
 	};
 
 	return NAME_OF(names, state);
@@ -208,6 +210,10 @@ int aql_vm_status_format(const struct drm_aql_vm_status *status, char *text, siz
 		[DRM_AQL_VM_PRIVILEGED] = "a queue sent a privileged command",
 		[DRM_AQL_VM_RESET_GUILTY] = "the GPU was reset to stop this file's work",
 		[DRM_AQL_VM_RESET_INNOCENT] = "the GPU was reset through no fault of this file",
+		[DRM_AQL_VM_FAULTS_MISSED] =
+			"the GPU's interrupts overflowed, and page faults may have been missed",
+		[DRM_AQL_VM_PAGES_REPLACED] =
+			"registered memory was replaced, and the GPU could not follow",
 	};
 	const char *access = status->fault_access & DRM_AQL_FAULT_EXECUTE ? "code fetch from" :
 			     status->fault_access & DRM_AQL_FAULT_WRITE ? "write to" : "read from";

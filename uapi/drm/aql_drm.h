@@ -44,6 +44,7 @@ extern "C" {
  * ``EBADF``      The descriptor is not an open eventfd, or file of this driver.
  * ``EACCES``     The caller lacks the right: to write, or to a high priority.
  * ``EBUSY``      A live queue depends on what the call would change.
+ * ``EEXIST``     The GPU address or the id that was asked for is taken.
  * ``ENOMEM``     System memory or VRAM ran out.
  * ``EDQUOT``     Pinning would exceed ``RLIMIT_MEMLOCK``.
  * ``E2BIG``      An array, a ring or a bind is larger than its limit.
@@ -335,6 +336,8 @@ enum drm_aql_bind_type {
 #define DRM_AQL_MAP_EXECUTE		(1U << 1)
 /* Bypass the GPU's caches, so that the CPU sees writes while a kernel runs. */
 #define DRM_AQL_MAP_UNCACHED		(1U << 2)
+/* Fail with EEXIST if any part of the range is bound already. */
+#define DRM_AQL_MAP_NO_REPLACE		(1U << 3)
 
 /**
  * struct drm_aql_bind_op - One step of a bind. Unused fields are zero.
@@ -366,8 +369,8 @@ struct drm_aql_bind_op {
  *
  * Runs in order, while queues run, and is complete on return: the GPU no longer
  * reaches what was unbound. All operations are checked before the first is
- * applied, so only ``ENOMEM`` leaves those before @index done. A range that
- * holds a live queue's ring or ``amd_queue_t`` gives ``EBUSY``.
+ * applied, so only ``ENOMEM`` and ``EEXIST`` leave those before @index done. A range
+ * that holds a live queue's ring or ``amd_queue_t`` gives ``EBUSY``.
  */
 struct drm_aql_vm_bind {
 	__u64 ops;
@@ -412,6 +415,11 @@ struct drm_aql_vm_set_param {
  * @DRM_AQL_VM_PRIVILEGED: A queue sent a privileged command.
  * @DRM_AQL_VM_RESET_GUILTY: One of its queues would not stop without a reset.
  * @DRM_AQL_VM_RESET_INNOCENT: A reset for another cause took its work or VRAM.
+ * @DRM_AQL_VM_FAULTS_MISSED: Page faults were lost in an overflow of the interrupt
+ *	ring while its queues ran, and may have been its own.
+ * @DRM_AQL_VM_PAGES_REPLACED: The process unmapped or replaced a page of a user
+ *	pointer that held a live queue, signal or event ring; or there was no memory
+ *	with which to follow a change to a user pointer.
  */
 enum drm_aql_vm_state {
 	DRM_AQL_VM_OK,
@@ -421,6 +429,8 @@ enum drm_aql_vm_state {
 	DRM_AQL_VM_PRIVILEGED,
 	DRM_AQL_VM_RESET_GUILTY,
 	DRM_AQL_VM_RESET_INNOCENT,
+	DRM_AQL_VM_FAULTS_MISSED,
+	DRM_AQL_VM_PAGES_REPLACED,
 };
 
 /* The faulting access. */
@@ -444,8 +454,10 @@ enum drm_aql_vm_state {
  * @lost: Out: ``DRM_AQL_LOST_*`` bits.
  * @stray_interrupts: Out: interrupts from this file that named no signal.
  *
- * A kernel that faults may still complete its signal. Waits and watches then fail;
- * a caller that spins on the value must ask here.
+ * A kernel that faults runs on and completes its signal, so a signal's value alone
+ * says only that work has ended. This call, waits and watches first deliver every
+ * fault that has happened so far. A caller that reads the value itself asks here
+ * afterwards, and the work was done if @state is %DRM_AQL_VM_OK.
  */
 struct drm_aql_vm_status {
 	__u32 flags;
@@ -775,6 +787,8 @@ struct drm_aql_queue_status {
 
 /* Completions change the value but raise no interrupt; only a notify wakes. */
 #define DRM_AQL_SIGNAL_NO_INTERRUPT	(1U << 0)
+/* The caller chooses the id, so that one event can have the same on several devices. */
+#define DRM_AQL_SIGNAL_WITH_ID		(1U << 1)
 
 /**
  * struct drm_aql_signal_create - Argument of %DRM_IOCTL_AQL_SIGNAL_CREATE.
@@ -786,7 +800,8 @@ struct drm_aql_queue_status {
  *	``amd_signal_t``. With neither address, only the host can wake the signal
  *	reliably.
  * @flags: ``DRM_AQL_SIGNAL_*`` bits.
- * @signal_id: Out: the signal, below 2^24.
+ * @signal_id: Out: the signal, below 2^24. With %DRM_AQL_SIGNAL_WITH_ID it is an
+ *	input, and ``EEXIST`` says that it is taken.
  *
  * The wake count starts at 0. Each interrupt that names the id, from a packet or
  * from ``s_sendmsg``, and each notify adds one and tests the watches.

@@ -159,7 +159,7 @@ TEST(statuses_name_the_culprit)
 
 	CHECK(!strcmp(aql_queue_state_name(DRM_AQL_QUEUE_LOST), "lost"));
 	CHECK(!strcmp(aql_queue_wait_name(DRM_AQL_WAITS_FOR_SCRATCH), "scratch"));
-	CHECK(!strcmp(aql_vm_state_name(DRM_AQL_VM_RESET_INNOCENT + 1), "unknown"));
+	CHECK(!strcmp(aql_vm_state_name(DRM_AQL_VM_PAGES_REPLACED + 1), "unknown"));
 }
 
 TEST(deadline_saturates)

@@ -10,7 +10,8 @@
 #include "aql_uaccess.h"
 #include "aql_vm.h"
 
-#define AQL_MAP_FLAGS	(DRM_AQL_MAP_WRITE | DRM_AQL_MAP_EXECUTE | DRM_AQL_MAP_UNCACHED)
+#define AQL_MAP_FLAGS \
+	(DRM_AQL_MAP_WRITE | DRM_AQL_MAP_EXECUTE | DRM_AQL_MAP_UNCACHED | DRM_AQL_MAP_NO_REPLACE)
 
 static bool low_window;
 module_param(low_window, bool, 0444);
@@ -172,6 +173,10 @@ static int aql_bind_op_apply(struct aql_binding *binding, const struct aql_bind_
 			binding->flush |= AQL_FLUSH_CACHES;
 		return 0;
 	}
+
+	if (args->flags & DRM_AQL_MAP_NO_REPLACE &&
+	    !drm_gpuvm_interval_empty(&vm->base, args->address, args->size))
+		return -EEXIST;
 
 	while (binding->spares < ARRAY_SIZE(binding->spare)) {
 		struct aql_mapping *mapping = kzalloc_obj(*mapping, GFP_KERNEL_ACCOUNT);

@@ -20,6 +20,8 @@ static const char * const aql_state_names[] = {
 	[DRM_AQL_VM_PRIVILEGED] = "privileged",
 	[DRM_AQL_VM_RESET_GUILTY] = "reset-guilty",
 	[DRM_AQL_VM_RESET_INNOCENT] = "reset-innocent",
+	[DRM_AQL_VM_FAULTS_MISSED] = "faults-missed",
+	[DRM_AQL_VM_PAGES_REPLACED] = "pages-replaced",
 };
 
 static void aql_client_lose_work(struct work_struct *work)
@@ -138,8 +140,11 @@ void aql_client_destroy(struct aql_client *client)
 	/* While still registered: this may take a reset, or be cut short by a fault. */
 	aql_queues_close(&client->queues);
 
-	scoped_guard(mutex, &adev->lock)
-		xa_erase_irq(&adev->clients, aql_vm_pasid(client->vm));
+	scoped_guard(mutex, &adev->lock) {
+		guard(spinlock_irq)(&adev->clients.xa_lock);
+		guard(spinlock)(&adev->fault_lock);
+		__xa_erase(&adev->clients, aql_vm_pasid(client->vm));
+	}
 	cancel_work_sync(&client->lose_work);
 	cancel_delayed_work_sync(&client->rescan_work);
 	aql_signals_quiesce(&client->signals);
@@ -182,10 +187,9 @@ int aql_client_get_status(struct aql_client *client, struct drm_aql_vm_status *a
 		return -EINVAL;
 
 	/* A call can fail for a reset that has yet to say what it took. */
-	if (client->vm->context.epoch != READ_ONCE(adev->epoch))
+	if (aql_vm_check_faults(client->vm) && client->vm->context.epoch != READ_ONCE(adev->epoch))
 		flush_work(&adev->reset_work);
 
-	aql_vm_await_faults(client->vm);
 	aql_vm_get_status(client->vm, args);
 	args->stray_interrupts = READ_ONCE(client->signals.strays);
 	return 0;

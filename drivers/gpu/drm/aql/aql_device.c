@@ -57,6 +57,7 @@ static int aql_device_init_software(struct aql_device *adev)
 	mutex_init(&adev->lock);
 	mutex_init(&adev->dma_lock);
 	xa_init_flags(&adev->clients, XA_FLAGS_ALLOC1 | XA_FLAGS_LOCK_IRQ);
+	spin_lock_init(&adev->fault_lock);
 	ida_init(&adev->doorbell_ranges);
 	init_waitqueue_head(&adev->halted);
 	INIT_LIST_HEAD(&adev->dma_buffers);

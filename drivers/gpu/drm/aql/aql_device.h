@@ -26,6 +26,8 @@
  * @wq: Runs all of the driver's work.
  * @lock: Serialises boot, reset and removal, and changes to @clients.
  * @clients: Open files by PASID. The interrupt handler holds its spinlock.
+ * @fault_lock: Also keeps a client in @clients. Faults are routed under it instead, since
+ *	they are delivered from inside the handling of other interrupts.
  * @next_pasid: Under @lock.
  * @epoch: Numbers the current boot; 0 while the card must not be touched.
  *	Anyone may clear it, and only a holder of @lock sets it.
@@ -52,6 +54,7 @@ struct aql_device {
 
 	struct mutex lock; /* see above */
 	struct xarray clients;
+	spinlock_t fault_lock; /* see above */
 	u32 next_pasid;
 
 	u32 epoch;

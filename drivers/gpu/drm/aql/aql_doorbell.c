@@ -94,7 +94,7 @@ static vm_fault_t aql_doorbell_fault(struct vm_fault *vmf)
 				  aql_doorbell_bar_offset(doorbell, 0, false);
 
 		ret = vmf_insert_pfn_prot(vma, vmf->address, PHYS_PFN(bus),
-					  pgprot_noncached(vma->vm_page_prot));
+					  pgprot_decrypted(pgprot_noncached(vma->vm_page_prot)));
 		aql_device_exit(adev, &access);
 	} else {
 		ret = vmf_insert_pfn(vma, vmf->address, page_to_pfn(doorbell->blank));

@@ -163,7 +163,6 @@ int aql_eventfd_arm(struct aql_signals *signals, struct drm_aql_signal_arm *args
 	watch->signals = signals;
 	watch->cookie = args->cookie;
 
-	aql_vm_await_faults(signals->vm);
 	guard(mutex)(&signals->eventfd_lock);
 
 	aql_eventfd_reap(signals);

@@ -178,7 +178,7 @@ static vm_fault_t aql_bo_insert_page(struct aql_bo *bo, struct vm_area_struct *v
 
 	bus = bo->owner->adev->info.vram_bus + aql_bo_vram_offset(bo, PFN_PHYS(page));
 	return vmf_insert_pfn_prot(vma, address, PHYS_PFN(bus),
-				   pgprot_writecombine(vma->vm_page_prot));
+				   pgprot_decrypted(pgprot_writecombine(vma->vm_page_prot)));
 }
 
 static vm_fault_t aql_bo_insert_pages(struct aql_bo *bo, struct vm_fault *vmf)

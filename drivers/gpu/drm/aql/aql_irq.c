@@ -7,17 +7,33 @@
 #include "aql_reject.h"
 #include "aql_trace.h"
 
-static void aql_irq_fault(struct aql_client *client, const struct aql_hw_event *event, u32 state)
+static void aql_irq_route_fault(struct aql_device *adev, const struct aql_hw_event *event)
 {
-	struct drm_aql_vm_status cause = { .state = state };
+	static const u32 states[] = {
+		[AQL_HW_EVENT_PAGE_FAULT] = DRM_AQL_VM_PAGE_FAULT,
+		[AQL_HW_EVENT_ILLEGAL_INSTRUCTION] = DRM_AQL_VM_ILLEGAL_INSTRUCTION,
+		[AQL_HW_EVENT_MEMORY_VIOLATION] = DRM_AQL_VM_MEMORY_VIOLATION,
+		[AQL_HW_EVENT_PRIVILEGED] = DRM_AQL_VM_PRIVILEGED,
+		[AQL_HW_EVENT_FAULTS_MISSED] = DRM_AQL_VM_FAULTS_MISSED,
+	};
+	const struct drm_aql_vm_status cause = {
+		.state = states[event->type],
+		.fault_address = event->address,
+		.fault_access = (event->read ? DRM_AQL_FAULT_READ : 0) |
+				(event->write ? DRM_AQL_FAULT_WRITE : 0) |
+				(event->execute ? DRM_AQL_FAULT_EXECUTE : 0),
+	};
+	struct aql_client *client;
 
-	if (state == DRM_AQL_VM_PAGE_FAULT) {
-		cause.fault_address = event->address;
-		cause.fault_access = (event->read ? DRM_AQL_FAULT_READ : 0) |
-				     (event->write ? DRM_AQL_FAULT_WRITE : 0) |
-				     (event->execute ? DRM_AQL_FAULT_EXECUTE : 0);
-	}
-	aql_client_lose(client, &cause);
+	guard(spinlock_irqsave)(&adev->fault_lock);
+
+	client = xa_load(&adev->clients, event->pasid);
+	if (!client)
+		return;
+
+	/* Faults are delivered whenever a queue is unloaded, so a file with none has missed none. */
+	if (cause.state != DRM_AQL_VM_FAULTS_MISSED || READ_ONCE(client->vm->context.resident))
+		aql_client_lose(client, &cause);
 }
 
 static void aql_irq_route(struct aql_device *adev, const struct aql_hw_event *event)
@@ -42,18 +58,6 @@ static void aql_irq_route(struct aql_device *adev, const struct aql_hw_event *ev
 	case AQL_HW_EVENT_BAD_PACKET:
 		aql_reject_interrupt(&client->queues, event->id, event->code);
 		break;
-	case AQL_HW_EVENT_PAGE_FAULT:
-		aql_irq_fault(client, event, DRM_AQL_VM_PAGE_FAULT);
-		break;
-	case AQL_HW_EVENT_ILLEGAL_INSTRUCTION:
-		aql_irq_fault(client, event, DRM_AQL_VM_ILLEGAL_INSTRUCTION);
-		break;
-	case AQL_HW_EVENT_MEMORY_VIOLATION:
-		aql_irq_fault(client, event, DRM_AQL_VM_MEMORY_VIOLATION);
-		break;
-	case AQL_HW_EVENT_PRIVILEGED:
-		aql_irq_fault(client, event, DRM_AQL_VM_PRIVILEGED);
-		break;
 	default:
 		break;
 	}
@@ -74,7 +78,10 @@ void aql_irq_handle(void *data, const struct aql_hw_event *event)
 		aql_sched_set_too_hot(adev, event->type == AQL_HW_EVENT_TOO_HOT);
 		break;
 	default:
-		aql_irq_route(adev, event);
+		if (aql_hw_event_is_fault(event))
+			aql_irq_route_fault(adev, event);
+		else
+			aql_irq_route(adev, event);
 	}
 }
 
@@ -82,18 +89,9 @@ static void aql_irq_overflow_work(struct work_struct *work)
 {
 	struct aql_device *adev = container_of(work, struct aql_device, overflow_work);
 	struct aql_client *client;
-	struct aql_hw_event fault;
-	struct aql_access access;
 	unsigned long pasid;
 
 	guard(mutex)(&adev->lock);
-
-	if (!aql_device_enter(adev, READ_ONCE(adev->epoch), &access))
-		return;
-	/* First, so that the completion of a kernel that has faulted is no success. */
-	if (aql_gmc_take_fault(adev->hw, &fault))
-		aql_irq_route(adev, &fault);
-	aql_device_exit(adev, &access);
 
 	xa_for_each(&adev->clients, pasid, client)
 		aql_client_rescan(client);

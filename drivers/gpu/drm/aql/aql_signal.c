@@ -12,6 +12,9 @@
  * No wake-up is lost, because each side writes first and reads after a full barrier.
  * The GPU changes the value and then interrupts; the CPU changes it and then reads
  * ``waiters``; a watch is attached and counted in ``waiters``, and then reads the value.
+ *
+ * A met condition is not yet a success, because a kernel that faults runs on and completes.
+ * So a watch reads the value, then has every earlier fault delivered, and only then fires.
  */
 
 #include <aql/hsa.h>
@@ -23,7 +26,8 @@
 #include "aql_vm.h"
 
 /* The interrupt carries 24 bits of the id. */
-#define AQL_SIGNAL_IDS	XA_LIMIT(1, BIT(24) - 1)
+#define AQL_MAX_SIGNAL_ID	(BIT(24) - 1)
+#define AQL_SIGNAL_IDS		XA_LIMIT(1, AQL_MAX_SIGNAL_ID)
 
 /* A shader can interrupt without end, so the handler leaves more watches than this to work. */
 #define AQL_HANDLER_WATCHES	8
@@ -80,15 +84,19 @@ static int aql_watch_evaluate(struct aql_signals *signals, struct aql_watch *wat
 {
 	/* Acquire: whoever is woken sees what was released with the value. */
 	s64 value = signal->shared ? smp_load_acquire(&signal->shared->value) : 0;
-	int err = aql_vm_error(signals->vm);
+	bool met = aql_condition_met(watch->condition, watch->value, value, signal->wakes);
+	bool failed = watch->source && watch->source->failed;
+	int err;
 
 	watch->wakes = signal->wakes;
-	/* A kernel that has faulted may well complete, but its results are wrong. */
+	if (!met && !failed)
+		return aql_vm_error(signals->vm) ?: AQL_WATCH_PENDING;
+
+	/* A kernel that has faulted completes too. This must come after the value is read. */
+	err = aql_vm_check_faults(signals->vm);
 	if (err)
 		return err;
-	if (aql_condition_met(watch->condition, watch->value, value, signal->wakes))
-		return 0;
-	return watch->source && watch->source->failed ? -EPIPE : AQL_WATCH_PENDING;
+	return met ? 0 : -EPIPE;
 }
 
 static void aql_watch_fire(struct aql_signals *signals, struct aql_watch *watch, int result)
@@ -175,13 +183,23 @@ static void aql_signal_test(struct aql_signals *signals, struct aql_signal *sign
 }
 
 /*
- * Fully ordered, so a completion whose mail is taken here has its value seen next. A lost
- * file keeps its mail, which then marks the completions that came after the fault.
+ * Empties the signal's mailbox, and returns whether the GPU had written to it. Once the file is
+ * lost, mailboxes are left full: that marks the completions which may have followed the fault.
  */
 static bool aql_signal_take_mail(struct aql_signals *signals, struct aql_signal *signal)
 {
-	return signal->mailbox && !aql_vm_error(signals->vm) && READ_ONCE(*signal->mailbox) &&
-	       xchg(signal->mailbox, 0);
+	u64 mail;
+
+	if (!signal->mailbox || !READ_ONCE(*signal->mailbox))
+		return false;
+
+	/* Fully ordered, so the value that came with this mail is seen next. */
+	mail = xchg(signal->mailbox, 0);
+	if (!aql_vm_check_faults(signals->vm))
+		return mail;
+
+	WRITE_ONCE(*signal->mailbox, mail);
+	return false;
 }
 
 /* The GPU has named @id. Returns false unless that signal exists and had mail. */
@@ -314,11 +332,14 @@ static int aql_signal_publish(struct aql_signals *signals, struct aql_signal *si
 
 	/* Counted first, as the allocation may drop the lock. */
 	signals->count++;
-	err = __xa_alloc_cyclic(&signals->ids, &args->signal_id, signal, AQL_SIGNAL_IDS,
-				&signals->next_id, GFP_KERNEL);
+	if (args->flags & DRM_AQL_SIGNAL_WITH_ID)
+		err = __xa_insert(&signals->ids, args->signal_id, signal, GFP_KERNEL);
+	else
+		err = __xa_alloc_cyclic(&signals->ids, &args->signal_id, signal, AQL_SIGNAL_IDS,
+					&signals->next_id, GFP_KERNEL);
 	if (err < 0) {
 		signals->count--;
-		return err;
+		return err == -EBUSY ? -EEXIST : err;
 	}
 
 	if (signal->mailbox)
@@ -337,8 +358,11 @@ int aql_signal_create(struct aql_signals *signals, struct drm_aql_signal_create 
 	struct aql_signal *signal;
 	int err;
 
-	if (args->flags & ~DRM_AQL_SIGNAL_NO_INTERRUPT || !IS_ALIGNED(args->address, 64) ||
-	    !IS_ALIGNED(args->mailbox_address, 8))
+	if (args->flags & ~(DRM_AQL_SIGNAL_NO_INTERRUPT | DRM_AQL_SIGNAL_WITH_ID) ||
+	    !IS_ALIGNED(args->address, 64) || !IS_ALIGNED(args->mailbox_address, 8))
+		return -EINVAL;
+	if (args->flags & DRM_AQL_SIGNAL_WITH_ID &&
+	    (!args->signal_id || args->signal_id > AQL_MAX_SIGNAL_ID))
 		return -EINVAL;
 
 	signal = kzalloc_obj(*signal, GFP_KERNEL_ACCOUNT);

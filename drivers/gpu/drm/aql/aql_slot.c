@@ -61,7 +61,7 @@ void aql_slot_load(struct aql_sched *sched, struct aql_entity *entity)
 	entity->hqd = ffz(sched->taken);
 	__set_bit(entity->hqd, &sched->taken);
 	sched->slots[entity->hqd] = entity;
-	entity->context->resident++;
+	WRITE_ONCE(entity->context->resident, entity->context->resident + 1);
 	WRITE_ONCE(entity->place, AQL_PLACE_LOADED);
 	if (aql_shared_doorbell_page)
 		WRITE_ONCE(entity->config.doorbell, entity->hqd * sizeof(u64));
@@ -89,10 +89,13 @@ static void aql_slot_unload(struct aql_sched *sched, struct aql_entity *entity)
 {
 	struct aql_context *context = entity->context;
 
+	/* While its address space still counts as running, and holds its VMID. */
+	aql_hw_deliver_faults(sched->adev->hw);
+
 	trace_aql_queue_unload(context->config.pasid, entity->id);
 	__clear_bit(entity->hqd, &sched->taken);
 	sched->changed_at = ktime_get();
-	context->resident--;
+	WRITE_ONCE(context->resident, context->resident - 1);
 	context->resident_ns += sched->changed_at - entity->loaded_at;
 	context->left_at = sched->changed_at;
 	entity->kill_at = KTIME_MAX;

@@ -90,6 +90,10 @@ int aql_status_get(struct aql_queues *queues, struct drm_aql_queue_status *args)
 
 	guard(rwsem_read)(&queues->vm->lock);
 	aql_status_fill(queue, args);
+
+	/* A packet that was just seen to be complete may have faulted. */
+	if (args->state != DRM_AQL_QUEUE_LOST && aql_vm_check_faults(queues->vm))
+		aql_status_fill(queue, args);
 	return 0;
 }
 

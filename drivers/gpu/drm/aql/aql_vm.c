@@ -277,18 +277,22 @@ bool aql_vm_lose(struct aql_vm *vm, const struct drm_aql_vm_status *cause)
 }
 
 /*
- * A wave runs on after a fault, so its packet completes. The fault's interrupt is sent
- * first, but whoever reads the signal directly can be quicker than the handler.
+ * Delivers every fault that the card has raised so far, and returns the file's error. If that
+ * is 0, all work that was seen to have ended before the call was done. From any context.
  */
-int aql_vm_await_faults(struct aql_vm *vm)
+int aql_vm_check_faults(struct aql_vm *vm)
 {
 	struct aql_device *adev = vm->context.adev;
 	struct aql_access access;
 
-	if (aql_device_enter(adev, vm->context.epoch, &access)) {
-		aql_hw_preview_faults(adev->hw);
-		aql_device_exit(adev, &access);
-	}
+	/* The card has failed, and the reset that will lose this file is on its way. */
+	if (!aql_device_enter(adev, vm->context.epoch, &access))
+		return aql_device_error(adev);
+
+	/* Pairs with the card, which writes a fault's entry before the completion. */
+	dma_rmb();
+	aql_hw_deliver_faults(adev->hw);
+	aql_device_exit(adev, &access);
 	return aql_vm_error(vm);
 }
 

@@ -95,7 +95,7 @@ int aql_vm_hold(struct aql_vm *vm, u64 address, u64 size, u32 flags, struct aql_
 void aql_vm_unhold(struct aql_vm *vm, struct aql_hold *hold);
 
 bool aql_vm_lose(struct aql_vm *vm, const struct drm_aql_vm_status *cause);
-int aql_vm_await_faults(struct aql_vm *vm);
+int aql_vm_check_faults(struct aql_vm *vm);
 void aql_vm_get_status(struct aql_vm *vm, struct drm_aql_vm_status *status);
 
 #endif

@@ -62,8 +62,8 @@ static void aql_wait_detach(struct aql_signals *signals, struct aql_wait_watch *
 	watch->item.wake_count = watch->base.wakes;
 }
 
-/* Returns true if the watches have ended the wait. */
-static bool aql_wait_sleep(struct aql_waiter *waiter, ktime_t deadline)
+/* Sleeps until the watches end the wait, the deadline passes or a POSIX signal arrives. */
+static void aql_wait_sleep(struct aql_waiter *waiter, ktime_t deadline)
 {
 	for (;;) {
 		set_current_state(TASK_INTERRUPTIBLE);
@@ -74,7 +74,6 @@ static bool aql_wait_sleep(struct aql_waiter *waiter, ktime_t deadline)
 			break;
 	}
 	__set_current_state(TASK_RUNNING);
-	return !READ_ONCE(waiter->needed);
 }
 
 /* Sets the index, and returns 0, an item's error, or AQL_WATCH_PENDING. */
@@ -112,7 +111,6 @@ static int aql_wait_run(struct aql_signals *signals, struct aql_wait_watch *watc
 		.task = current,
 		.needed = args->flags & DRM_AQL_WAIT_ALL ? args->count : 1,
 	};
-	bool woken = false;
 	u32 attached, i;
 	int err = 0;
 
@@ -126,7 +124,11 @@ static int aql_wait_run(struct aql_signals *signals, struct aql_wait_watch *watc
 	}
 
 	if (!err && args->deadline_ns && READ_ONCE(waiter.needed))
-		woken = aql_wait_sleep(&waiter, args->deadline_ns);
+		aql_wait_sleep(&waiter, args->deadline_ns);
+
+	/* A fault whose interrupt is late should not pass for a timeout. */
+	if (READ_ONCE(waiter.needed))
+		aql_vm_check_faults(signals->vm);
 
 	for (i = 0; i < attached; i++)
 		aql_wait_detach(signals, &watches[i]);
@@ -134,11 +136,6 @@ static int aql_wait_run(struct aql_signals *signals, struct aql_wait_watch *watc
 	args->index = attached;
 	if (err)
 		return err;
-
-	/* An interrupt comes after those of all earlier faults; our own look need not. */
-	err = woken ? 0 : aql_vm_await_faults(signals->vm);
-	for (i = 0; err && i < args->count; i++)
-		watches[i].item.result = err;
 
 	err = aql_wait_conclude(watches, args);
 	/* The deadline is absolute and no input has changed, so the call can be repeated. */

@@ -3,7 +3,7 @@
  * The state of the card's blocks, and what they offer each other. Private to
  * this directory. A field with no lock is written only while the card is being
  * set up, booted or halted. No lock here is taken inside another, except for
- * &aql_hw.index_lock.
+ * &aql_hw.index_lock and &aql_ih.fault_lock.
  */
 #ifndef AQL_CARD_H
 #define AQL_CARD_H
@@ -82,12 +82,21 @@ struct aql_ih {
 	int irq;
 	u32 cntl;
 	struct delayed_work poll_work;
-	/* Covers the fields below, and calls of @handler. */
+	/* Protects the next two fields, and is held while entries are handled in order. */
 	spinlock_t lock;
 	u32 rptr;
-	bool enabled;
 	/* The thread has taken over, and the hard handler does nothing. */
 	bool deferred;
+	/* Protects the next three fields, and the graphics hub's fault latch. */
+	spinlock_t fault_lock;
+	/* Faults before this entry have been delivered. It is never behind @rptr. */
+	u32 scanned;
+	/* The latch was cleared after the last scan, and may have lost a newer fault. */
+	bool latch_cleared;
+	/* The fault in the latch has been delivered, and its VMID may have changed hands. */
+	bool latch_delivered;
+	/* Written under both locks. */
+	bool enabled;
 };
 
 struct aql_psp {
@@ -165,6 +174,7 @@ int aql_gmc_init(struct aql_hw *hw);
 int aql_gmc_start_mmhub(struct aql_hw *hw);
 int aql_gmc_start_gfxhub(struct aql_hw *hw);
 void aql_gmc_clear_fault(struct aql_hw *hw);
+bool aql_gmc_read_fault(struct aql_hw *hw, struct aql_hw_event *event, bool *more);
 
 int aql_ih_init(struct aql_hw *hw, aql_hw_event_fn handler, void *data);
 int aql_ih_start(struct aql_hw *hw);

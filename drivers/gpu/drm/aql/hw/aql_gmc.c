@@ -342,14 +342,19 @@ int aql_gmc_unbind_vmid(struct aql_hw *hw, u32 vmid)
 	return switch_root(hw, vmid, unbound_config(hw).root);
 }
 
-/* The hub latches only the first fault since this was last called. */
+/* Empties the fault latch, and waits until the card has done so. */
 void aql_gmc_clear_fault(struct aql_hw *hw)
 {
 	aql_reg_write(hw, GCVM_L2_PROTECTION_FAULT_CNTL, hw->gmc.fault_cntl |
 		      GCVM_L2_PROTECTION_FAULT_CNTL__CLEAR_PROTECTION_FAULT_STATUS_ADDR);
+	aql_reg_read(hw, GCVM_L2_PROTECTION_FAULT_CNTL);
 }
 
-bool aql_gmc_take_fault(struct aql_hw *hw, struct aql_hw_event *event)
+/*
+ * Reads the fault latch, which holds the first page fault since it was cleared. Returns false
+ * if it is empty. Otherwise @more says whether other faults followed, of which it keeps nothing.
+ */
+bool aql_gmc_read_fault(struct aql_hw *hw, struct aql_hw_event *event, bool *more)
 {
 	u32 status, vmid, denied;
 	u64 page;
@@ -362,10 +367,10 @@ bool aql_gmc_take_fault(struct aql_hw *hw, struct aql_hw_event *event)
 
 	page = aql_reg_read(hw, GCVM_L2_PROTECTION_FAULT_ADDR_LO32) |
 	       (u64)aql_reg_read(hw, GCVM_L2_PROTECTION_FAULT_ADDR_HI32) << 32;
-	aql_gmc_clear_fault(hw);
-
 	vmid = FIELD_GET(GCVM_L2_PROTECTION_FAULT_STATUS__VMID, status);
 	denied = FIELD_GET(GCVM_L2_PROTECTION_FAULT_STATUS__PERMISSION_FAULTS, status);
+
+	*more = status & GCVM_L2_PROTECTION_FAULT_STATUS__MORE_FAULTS;
 	*event = (struct aql_hw_event){
 		.type = AQL_HW_EVENT_PAGE_FAULT,
 		.pasid = READ_ONCE(hw->gmc.vmids[vmid].pasid),
@@ -374,7 +379,7 @@ bool aql_gmc_take_fault(struct aql_hw *hw, struct aql_hw_event *event)
 		.write = status & GCVM_L2_PROTECTION_FAULT_STATUS__RW,
 		.execute = denied & PERMISSION_EXECUTE,
 	};
-	return vmid;
+	return true;
 }
 
 void aql_gmc_read_vram(struct aql_hw *hw, u64 offset, void *buffer, size_t size)

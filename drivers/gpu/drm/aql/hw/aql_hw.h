@@ -57,6 +57,7 @@ enum aql_hw_event_type {
 	AQL_HW_EVENT_ILLEGAL_INSTRUCTION, /* pasid */
 	AQL_HW_EVENT_MEMORY_VIOLATION,	/* pasid */
 	AQL_HW_EVENT_PRIVILEGED,	/* pasid */
+	AQL_HW_EVENT_FAULTS_MISSED,	/* pasid: if it has queues loaded, they may have faulted */
 	AQL_HW_EVENT_OVERFLOW,		/* entries were lost */
 	AQL_HW_EVENT_TOO_HOT,
 	AQL_HW_EVENT_COOLED,
@@ -67,9 +68,19 @@ struct aql_hw_event {
 	u32 pasid, id, code;
 	u64 address;
 	bool read, write, execute;
+	bool by_kernel;		/* a page fault in VMID 0; the PASID is then 0 */
 };
 
-/* Runs with interrupts off, one call at a time. */
+/* Whether the event says that work has failed. Such an event may be delivered twice. */
+static inline bool aql_hw_event_is_fault(const struct aql_hw_event *event)
+{
+	return event->type >= AQL_HW_EVENT_PAGE_FAULT && event->type <= AQL_HW_EVENT_FAULTS_MISSED;
+}
+
+/*
+ * Runs with interrupts off. Faults also come from inside aql_hw_deliver_faults(), so their
+ * handling may take no lock that is held around that call.
+ */
 typedef void (*aql_hw_event_fn)(void *data, const struct aql_hw_event *event);
 
 /* Maps the BARs, loads firmware files and takes the interrupt, all device-managed. */
@@ -85,8 +96,8 @@ int aql_hw_boot(struct aql_hw *hw);
 void aql_hw_halt(struct aql_hw *hw);
 /* Delivers events whose interrupt was lost. Touches no register if there is none. May sleep. */
 void aql_hw_poll_events(struct aql_hw *hw);
-/* Delivers, ahead of their turn and then again, the faults that wait in the interrupt ring. */
-void aql_hw_preview_faults(struct aql_hw *hw);
+/* Delivers every fault that the card has raised so far, ahead of its turn. From any context. */
+void aql_hw_deliver_faults(struct aql_hw *hw);
 /* Prints the registers that explain a hang. */
 void aql_hw_dump(struct aql_hw *hw, struct drm_printer *p);
 
@@ -120,8 +131,6 @@ void aql_gmc_flush_hdp(struct aql_hw *hw);
 int aql_gmc_flush_tlb(struct aql_hw *hw, u32 vmid);
 /* Reads any VRAM, visible or not. Offset and size are multiples of 4. May sleep. */
 void aql_gmc_read_vram(struct aql_hw *hw, u64 offset, void *buffer, size_t size);
-/* After an overflow: fetches and clears the latched page fault, if there is one. */
-bool aql_gmc_take_fault(struct aql_hw *hw, struct aql_hw_event *event);
 
 /* A physically contiguous piece of a buffer; all three are multiples of the page size. */
 struct aql_extent {

@@ -5,6 +5,12 @@
  * pointer has been written, so that write is the only register access here
  * unless something has gone wrong. Numbers are those of soc15_ih_clientid.h,
  * irqsrcs_gfx_11_0_0.h and kfd_int_process_v11.c.
+ *
+ * A wave runs on after a page fault, so its packet completes like any other. The fault's
+ * entry is in the ring by then, but the handler may not have reached it. A second cursor
+ * therefore runs ahead of the handler and delivers faults alone; whoever is about to report
+ * success moves it to the end of the ring first. If the ring has overflowed, the hub's
+ * fault latch stands in for the entries that were overwritten.
  */
 
 #include <linux/cleanup.h>
@@ -126,23 +132,32 @@ static bool decode(struct aql_hw *hw, const struct entry *entry, struct aql_hw_e
 		event->read = context1 & FAULT1_READ;
 		event->write = context1 & FAULT1_WRITE;
 		event->execute = context1 & FAULT1_EXECUTE;
-		if (source == GFX_PAGE_FAULT && vmid)
-			return true;
-		dev_err_ratelimited(hw->dev, "page fault in the kernel's address space at 0x%llx\n",
-				    event->address);
-		return false;
+		event->by_kernel = source == MMHUB_PAGE_FAULT || !vmid;
+		if (event->by_kernel)
+			event->pasid = 0;
+		return true;
 	case THM_ABOVE_LIMIT:
 	case SMUIO_CRITICAL_HEAT:
-		dev_crit_ratelimited(hw->dev, "the card is above %u degrees Celsius\n",
-				     hw->smu.limit_celsius);
 		event->type = AQL_HW_EVENT_TOO_HOT;
 		return true;
 	case THM_BELOW_LIMIT:
-		dev_info_ratelimited(hw->dev, "the card has cooled down\n");
 		event->type = AQL_HW_EVENT_COOLED;
 		return true;
 	}
 	return false;
+}
+
+/* Logs the events that are the card's or the kernel's doing. A client's are not logged. */
+static void log_event(struct aql_hw *hw, const struct aql_hw_event *event)
+{
+	if (event->type == AQL_HW_EVENT_PAGE_FAULT && event->by_kernel)
+		dev_err_ratelimited(hw->dev, "page fault in the kernel's address space at 0x%llx\n",
+				    event->address);
+	else if (event->type == AQL_HW_EVENT_TOO_HOT)
+		dev_crit_ratelimited(hw->dev, "the card is above %u degrees Celsius\n",
+				     hw->smu.limit_celsius);
+	else if (event->type == AQL_HW_EVENT_COOLED)
+		dev_info_ratelimited(hw->dev, "the card has cooled down\n");
 }
 
 static void report_lost_entries(struct aql_ih *ih)
@@ -164,26 +179,113 @@ static u32 entry_at(u32 pointer)
 	return pointer / sizeof(struct entry) % RING_ENTRIES;
 }
 
-/* Returns the entry that the card writes next. */
+/* Returns the write pointer, with its overflow bit. A card that is gone has nothing new. */
 static u32 read_wptr(struct aql_hw *hw)
 {
-	u32 wptr = le32_to_cpu(READ_ONCE(hw->gmc.writeback->ih_wptr));
+	u32 copy = le32_to_cpu(READ_ONCE(hw->gmc.writeback->ih_wptr)), wptr = copy;
 
-	if (likely(!(wptr & IH_RB_WPTR__RB_OVERFLOW)))
-		return entry_at(wptr);
+	/* The copy in memory keeps that bit until the next entry, so ask the card. */
+	if (unlikely(copy & IH_RB_WPTR__RB_OVERFLOW))
+		wptr = aql_reg_read(hw, IH_RB_WPTR);
 
-	/* The copy in memory keeps that bit until the next entry. */
-	wptr = aql_reg_read(hw, IH_RB_WPTR);
-	if (wptr == AQL_REG_DEAD)
-		return hw->ih.rptr;
+	/* The card writes an entry before the pointer that covers it. */
+	dma_rmb();
+	return wptr == AQL_REG_DEAD ? copy & ~IH_RB_WPTR__RB_OVERFLOW : wptr;
+}
 
-	if (wptr & IH_RB_WPTR__RB_OVERFLOW) {
-		dev_warn_ratelimited(hw->dev, "the interrupt ring has overflowed\n");
-		hw->ih.rptr = entry_at(wptr + sizeof(struct entry));
-		aql_reg_write(hw, IH_RB_RPTR, hw->ih.rptr * sizeof(struct entry));
-		clear_overflow(hw);
-		report_lost_entries(&hw->ih);
+/*
+ * Makes up for page faults whose entries an overflow has overwritten. The latch names only one,
+ * so if there may have been more, every address space is told. Other faults halt their wave,
+ * whose packet then never completes.
+ */
+static void deliver_latched_fault(struct aql_hw *hw)
+{
+	struct aql_ih *ih = &hw->ih;
+	bool missed = ih->latch_cleared, more = false;
+	struct aql_hw_event event;
+
+	lockdep_assert_held(&ih->fault_lock);
+
+	ih->latch_cleared = false;
+	if (aql_gmc_read_fault(hw, &event, &more) && !ih->latch_delivered) {
+		ih->handler(ih->data, &event);
+		ih->latch_delivered = true;
 	}
+	if (!missed && !more)
+		return;
+
+	for (u32 vmid = 1; vmid < AQL_HW_VMIDS; vmid++) {
+		event = (struct aql_hw_event){
+			.type = AQL_HW_EVENT_FAULTS_MISSED,
+			.pasid = READ_ONCE(hw->gmc.vmids[vmid].pasid),
+		};
+		ih->handler(ih->data, &event);
+	}
+	aql_gmc_clear_fault(hw);
+	ih->latch_delivered = false;
+}
+
+/* Each entry is scanned once, however often this is called. */
+void aql_hw_deliver_faults(struct aql_hw *hw)
+{
+	const struct entry *ring = hw->gmc.gart[AQL_GART_IH_RING].cpu;
+	struct aql_ih *ih = &hw->ih;
+	bool page_fault = false;
+	u32 wptr;
+
+	guard(spinlock_irqsave)(&ih->fault_lock);
+
+	if (!ih->enabled)
+		return;
+
+	wptr = read_wptr(hw);
+	while (!(wptr & IH_RB_WPTR__RB_OVERFLOW) && ih->scanned != entry_at(wptr)) {
+		struct aql_hw_event event = {};
+
+		if (decode(hw, &ring[ih->scanned], &event) && aql_hw_event_is_fault(&event)) {
+			page_fault |= event.type == AQL_HW_EVENT_PAGE_FAULT;
+			ih->handler(ih->data, &event);
+		}
+		ih->scanned = (ih->scanned + 1) % RING_ENTRIES;
+	}
+
+	/* Look again, as the card may have overwritten entries while they were read. */
+	dma_rmb();
+	if ((wptr | read_wptr(hw)) & IH_RB_WPTR__RB_OVERFLOW) {
+		deliver_latched_fault(hw);
+		return;
+	}
+
+	/* Make room in the latch for the next fault. */
+	ih->latch_cleared = page_fault || ih->latch_delivered;
+	ih->latch_delivered = false;
+	if (ih->latch_cleared)
+		aql_gmc_clear_fault(hw);
+}
+
+/* Goes on from the oldest entry that has survived. */
+static void recover_from_overflow(struct aql_hw *hw, u32 wptr)
+{
+	struct aql_ih *ih = &hw->ih;
+
+	dev_dbg(hw->dev, "the interrupt ring has overflowed\n");
+	scoped_guard(spinlock, &ih->fault_lock) {
+		ih->scanned = entry_at(wptr);
+		ih->rptr = (ih->scanned + 1) % RING_ENTRIES;
+		aql_reg_write(hw, IH_RB_RPTR, ih->rptr * sizeof(struct entry));
+		clear_overflow(hw);
+		deliver_latched_fault(hw);
+	}
+	report_lost_entries(ih);
+}
+
+/* Returns the entry that the card writes next. */
+static u32 find_end(struct aql_hw *hw)
+{
+	u32 wptr = read_wptr(hw);
+
+	if (unlikely(wptr & IH_RB_WPTR__RB_OVERFLOW))
+		recover_from_overflow(hw, wptr);
 	return entry_at(wptr);
 }
 
@@ -192,19 +294,15 @@ static bool handle_batch(struct aql_hw *hw)
 {
 	const struct entry *ring = hw->gmc.gart[AQL_GART_IH_RING].cpu;
 	struct aql_ih *ih = &hw->ih;
-	bool faulted = false;
-	u32 wptr;
+	u32 end;
 
 	lockdep_assert_held(&ih->lock);
 
 	if (!ih->enabled)
 		return false;
 
-	wptr = read_wptr(hw);
-	/* The card writes an entry before the pointer that covers it. */
-	dma_rmb();
-
-	for (int i = 0; i < BATCH_ENTRIES && ih->rptr != wptr; i++) {
+	end = find_end(hw);
+	for (int i = 0; i < BATCH_ENTRIES && ih->rptr != end; i++) {
 		struct entry entry = ring[ih->rptr];
 		struct aql_hw_event event = {};
 
@@ -213,16 +311,14 @@ static bool handle_batch(struct aql_hw *hw)
 		if (!decode(hw, &entry, &event))
 			continue;
 
-		faulted |= event.type == AQL_HW_EVENT_PAGE_FAULT;
+		log_event(hw, &event);
 		ih->handler(ih->data, &event);
 	}
 
-	/* Otherwise a later overflow would blame this fault on the VMID's next owner. */
-	if (faulted)
-		aql_gmc_clear_fault(hw);
-
+	/* The card may reuse these entries next, so the other cursor has to be past them. */
+	aql_hw_deliver_faults(hw);
 	aql_reg_write(hw, IH_RB_RPTR, ih->rptr * sizeof(struct entry));
-	return read_wptr(hw) != ih->rptr;
+	return find_end(hw) != ih->rptr;
 }
 
 static irqreturn_t handle_irq(int irq, void *data)
@@ -258,38 +354,12 @@ static irqreturn_t handle_backlog(int irq, void *data)
 	}
 }
 
-static bool is_fault(enum aql_hw_event_type type)
-{
-	return type == AQL_HW_EVENT_PAGE_FAULT || type == AQL_HW_EVENT_ILLEGAL_INSTRUCTION ||
-	       type == AQL_HW_EVENT_MEMORY_VIOLATION || type == AQL_HW_EVENT_PRIVILEGED;
-}
-
-void aql_hw_preview_faults(struct aql_hw *hw)
-{
-	const struct entry *ring = hw->gmc.gart[AQL_GART_IH_RING].cpu;
-	struct aql_ih *ih = &hw->ih;
-	u32 wptr;
-
-	guard(spinlock_irq)(&ih->lock);
-
-	wptr = entry_at(le32_to_cpu(READ_ONCE(hw->gmc.writeback->ih_wptr)));
-	/* The card writes an entry before the pointer that covers it. */
-	dma_rmb();
-
-	for (u32 i = ih->rptr; ih->enabled && i != wptr; i = (i + 1) % RING_ENTRIES) {
-		struct aql_hw_event event = {};
-
-		if (decode(hw, &ring[i], &event) && is_fault(event.type))
-			ih->handler(ih->data, &event);
-	}
-}
-
 /* One lap covers all that was in the ring at the call, however fast it fills. */
 void aql_hw_poll_events(struct aql_hw *hw)
 {
 	for (int i = 0; i < RING_ENTRIES / BATCH_ENTRIES; i++) {
 		scoped_guard(spinlock_irq, &hw->ih.lock) {
-			if (!hw->ih.enabled || read_wptr(hw) == hw->ih.rptr || !handle_batch(hw))
+			if (!hw->ih.enabled || find_end(hw) == hw->ih.rptr || !handle_batch(hw))
 				return;
 		}
 		cond_resched();
@@ -340,7 +410,11 @@ int aql_ih_start(struct aql_hw *hw)
 
 	ih->cntl |= IH_RB_CNTL__RB_ENABLE | IH_RB_CNTL__ENABLE_INTR;
 	scoped_guard(spinlock_irq, &ih->lock) {
+		guard(spinlock)(&ih->fault_lock);
 		ih->rptr = 0;
+		ih->scanned = 0;
+		ih->latch_cleared = false;
+		ih->latch_delivered = false;
 		ih->enabled = true;
 	}
 	aql_reg_write(hw, IH_RB_CNTL, ih->cntl);
@@ -354,6 +428,7 @@ void aql_ih_stop(struct aql_hw *hw)
 	struct aql_ih *ih = &hw->ih;
 
 	scoped_guard(spinlock_irq, &ih->lock) {
+		guard(spinlock)(&ih->fault_lock);
 		if (!ih->enabled)
 			return;
 		ih->enabled = false;
@@ -373,6 +448,7 @@ int aql_ih_init(struct aql_hw *hw, aql_hw_event_fn handler, void *data)
 	ih->handler = handler;
 	ih->data = data;
 	spin_lock_init(&ih->lock);
+	spin_lock_init(&ih->fault_lock);
 	INIT_DELAYED_WORK(&ih->poll_work, poll_periodically);
 
 	/* Managed, since the device is. */
