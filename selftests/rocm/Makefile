@@ -1,15 +1,16 @@
 # SPDX-License-Identifier: GPL-2.0-only
 #
-# All but layer_test need ROCm's packages, and are built where hipcc is installed.
+# All but layer_test need ROCm's packages, and each is built where its own are installed.
 TEST_GEN_PROGS := layer_test
 TEST_PROGS := info.sh hsa.sh hip.sh opencl.sh side_by_side.sh conda.sh
 
 include ../lib/fixtures.mk
 
-ROCM_PROGS := $(addprefix $(OUTPUT)/,hip_test hsa_test opencl_test)
-
 ifneq ($(shell command -v hipcc),)
-all: $(ROCM_PROGS)
+all: $(OUTPUT)/hip_test $(OUTPUT)/hsa_test
+endif
+ifneq ($(shell pkg-config --exists OpenCL && echo installed),)
+all: $(OUTPUT)/opencl_test
 endif
 
 $(OUTPUT)/hip_test: hip_test.hip
