@@ -122,12 +122,18 @@ leaves_no_process()
 	false
 }
 
+users_path()
+{
+	PATH=/usr/local/bin:/usr/bin:/bin "${run[@]}" --host -- true
+}
+
 "${run[@]}" --host -- true || exit
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cd "$scratch" || exit
 
 check "streams, status, arguments and files pass through" passes_everything_through
+check "a PATH without sbin will do" users_path
 check "a bad option is refused" fails_with "--kernel takes" --kernel old
 check "a kernel warning fails the run" kernel_warning
 check "a kernel panic fails the run" kernel_panic
