@@ -101,6 +101,55 @@ refuses_a_descriptor()
 	[[ -e $card/driver ]]
 }
 
+refuses_from_a_container()
+{
+	exec 9<>"$(node)"
+	refuses 1 "another PID namespace" unshare --pid --fork --mount-proc \
+		aqlctl unbind "$address" 9>&-
+	[[ -e $card/driver ]]
+}
+
+refuses_without_proc()
+{
+	exec 9<>"$(node)"
+	disguised /proc empty refuses 1 "in use by process $BASHPID " aqlctl unbind "$address"
+	[[ -e $card/driver ]]
+}
+
+# The file is in no process's table: it is a message that waits in a socket.
+# shellcheck disable=SC2016
+refuses_a_descriptor_in_flight()
+{
+	refuses 1 "in use by process" perl -e '
+		socketpair(SENDER, RECEIVER, 1, 2, 0) && open(NODE, "+<", shift) or die $!;
+		$rights = pack "Qiiix4", 20, 1, 1, fileno NODE;
+		$message = pack "x32PQx8", $rights, length $rights;
+		syscall(46, fileno SENDER, $message, 0) == 0 or die $!;
+		close NODE;
+		exit(system(@ARGV) >> 8)' "$(node)" aqlctl unbind "$address"
+	[[ -e $card/driver ]]
+}
+
+refuses_when_blind()
+{
+	disguised /sys/kernel/debug empty refuses 1 "may be in use" aqlctl unbind "$address"
+	[[ -e $card/driver ]]
+}
+
+# The card looks as if amdgpu held it. Its list of clients is the real one.
+sees_the_users_of_amdgpu()
+{
+	disguised "$card" theirs finds 0 "warn +driver +held by amdgpu$"
+	disguised "$card" theirs disguised /sys/kernel/debug empty \
+		finds 0 "warn +driver +held by amdgpu, and may be in use"
+	disguised "$card" theirs disguised /sys/kernel/debug empty \
+		refuses 1 "may be in use" aqlctl bind --force "$address"
+	exec 9<>"$(node)"
+	disguised "$card" theirs finds 1 "fail +driver .*in use by process $BASHPID "
+	disguised "$card" theirs refuses 1 "another PID namespace" \
+		unshare --pid --fork --mount-proc aqlctl bind --force "$address" 9>&-
+}
+
 unbinds()
 {
 	shows 0 "has no driver" aqlctl unbind "$address"
@@ -136,13 +185,14 @@ binds()
 
 mode=$(stat -c %a "$(node)")
 chmod 755 .
-mkdir -p empty monitor/drm/card7/card7-DP-1 primary taken
-for fake in monitor primary taken; do
-	cp "$card"/{vendor,device,revision} $fake
+mkdir -p empty monitor/drm/card7/card7-DP-1 primary taken theirs
+for fake in monitor primary taken theirs; do
+	cp "$card"/{vendor,device,revision,resource} $fake
 done
 echo connected >monitor/drm/card7/card7-DP-1/status
 echo 1 >primary/boot_vga
 ln -s ../vfio-pci taken/driver
+ln -s ../amdgpu theirs/driver
 echo Y >yes
 
 check "doctor: a healthy card" healthy
@@ -164,6 +214,11 @@ check "doctor: without root" shows 0 "warn +atomics .*cannot read" as_nobody aql
 check "unbind: needs root" refuses 1 "only root" as_nobody aqlctl unbind "$address"
 check "unbind: another kind of device" refuses 1 "not a Navi 31" aqlctl unbind 00:00.0
 check "unbind: a card in use" refuses_a_descriptor
+check "unbind: a user outside the PID namespace" refuses_from_a_container
+check "unbind: a user that /proc hides" refuses_without_proc
+check "unbind: a descriptor in flight" refuses_a_descriptor_in_flight
+check "unbind: no list of users" refuses_when_blind
+check "bind and doctor: the users of amdgpu" sees_the_users_of_amdgpu
 check "unbind" unbinds
 check "bind: a card that is otherwise needed" refuses_a_display
 check "bind: no module" disguised /sys/bus/pci/drivers empty \

@@ -1,14 +1,16 @@
 // SPDX-License-Identifier: MIT
 /* Finds cards, their displays and their users. Only reads. */
+#include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/sysmacros.h>
 
 #include "card.h"
 
 #define PCI_VENDOR_AMD 0x1002
+#define DRM_DEBUGFS "/sys/kernel/debug/dri"
+#define CLIENT_COMMAND_WIDTH 20
 
 static bool read_card(struct card *card, const char *address)
 {
@@ -92,31 +94,41 @@ bool card_drives_display(const struct card *card, char found[WORD_BYTES])
 	return *found;
 }
 
-static bool is_node_of(const struct card *card, dev_t node)
+/* Describes one row of DRM's list of clients: a command, padded to a fixed width, then its PID. */
+static void describe_client(char *row, char found[WORD_BYTES])
 {
-	char address[WORD_BYTES];
+	unsigned long pid = strtoul(row + CLIENT_COMMAND_WIDTH, NULL, 10);
+	const char *command;
 
-	return node && !strcmp(card->address, read_link(address, "/sys/dev/char/%u:%u/device",
-							major(node), minor(node)));
+	row[CLIENT_COMMAND_WIDTH] = '\0';
+	command = trimmed(row);
+	if (!strcmp(command, "<unknown>"))
+		(void)snprintf(found, WORD_BYTES,
+			       "is in use through a file that an ended process has passed on");
+	else if (!pid)
+		(void)snprintf(found, WORD_BYTES,
+			       "is in use by a process of another PID namespace (%s)", command);
+	else
+		(void)snprintf(found, WORD_BYTES, "is in use by process %lu (%s)", pid, command);
 }
 
-/* A mapping keeps a file open after its descriptor is closed. Only root can follow those. */
-bool card_in_use(const struct card *card, char found[WORD_BYTES])
+/*
+ * DRM's own list has every open file. A search of /proc would miss those of other PID
+ * namespaces and of hidden processes, and those that only a socket or an io_uring holds.
+ */
+enum card_use card_use(const struct card *card, char found[WORD_BYTES])
 {
-	static const char *const patterns[] = { ALL_DESCRIPTORS, "/proc/[0-9]*/map_files/*" };
-	char command[WORD_BYTES];
-	uint64_t pid = 0;
+	char list[2 * WORD_BYTES] = "", *heading_end;
+	ssize_t got = read_bytes(list, sizeof(list) - 1, DRM_DEBUGFS "/%s/clients", card->address);
 
-	for (size_t i = 0; i < ARRAY_SIZE(patterns) && !pid; i++) {
-		glob_t files = find_paths("%s", patterns[i]);
-
-		for (size_t j = 0; j < files.gl_pathc && !pid; j++)
-			if (is_node_of(card, drm_node_at(files.gl_pathv[j])))
-				pid = process_of(files.gl_pathv[j]);
-		globfree(&files);
+	heading_end = strchr(list, '\n');
+	if (!heading_end) {
+		(void)snprintf(found, WORD_BYTES, "may be in use: " DRM_DEBUGFS "/%s/clients: %s",
+			       card->address, strerror(got < 0 ? (int)-got : ENODATA));
+		return CARD_USE_UNKNOWN;
 	}
-	if (pid)
-		(void)snprintf(found, WORD_BYTES, "is in use by process %" PRIu64 " (%.64s)", pid,
-			       read_word(command, "/proc/%" PRIu64 "/comm", pid));
-	return pid;
+	if (!heading_end[1])
+		return CARD_UNUSED;
+	describe_client(heading_end + 1, found);
+	return CARD_IN_USE;
 }

@@ -23,15 +23,25 @@ struct card {
 /* The card that @choice names, or all for NULL. Exits if it names none. Returns how many. */
 size_t cards_find(const char *choice, struct card cards[MAX_CARDS]);
 
-/* Each returns false, or true and says what it found. */
+/* Returns whether the card shows a picture, and if so describes it in @found. */
 bool card_drives_display(const struct card *card, char found[WORD_BYTES]);
-bool card_in_use(const struct card *card, char found[WORD_BYTES]);
+
+enum card_use { CARD_UNUSED, CARD_IN_USE, CARD_USE_UNKNOWN };
+
+#define CARD_USE_ADVICE "run as the host's root, with debugfs mounted on /sys/kernel/debug"
+
+/*
+ * Tells whether a card that a DRM driver holds is open. Unless it is unused, @found names
+ * a user or says why none can be seen, in words that follow the card's address.
+ */
+enum card_use card_use(const struct card *card, char found[WORD_BYTES]);
 
 /* handover.c: what bind and unbind share. */
 
 #define HANDOVER_HELP                                                                     \
 	"GPU is a PCI address or a number among the Navi 31 cards; it is needed if there\n" \
-	"are several. A card that a process has open is always refused.\n"
+	"are several. A card is always refused if it is open, or if debugfs does not show\n" \
+	"that it is not.\n"
 
 /* Parses the command line and finds the one card that it means. @force may be NULL. */
 struct card handover_card(int argc, char **argv, bool *force);

@@ -102,10 +102,27 @@ static void check_identity(struct doctor *doctor)
 	     doctor->card->device_id, doctor->card->revision);
 }
 
+static void check_amdgpu_users(struct doctor *doctor)
+{
+	char found[WORD_BYTES];
+
+	switch (card_use(doctor->card, found)) {
+	case CARD_UNUSED:
+		find(doctor, WARN, "run 'aqlctl bind'", "held by amdgpu");
+		break;
+	case CARD_IN_USE:
+		find(doctor, FAIL, "end that process, then run 'aqlctl bind'",
+		     "held by amdgpu, and %s", found);
+		break;
+	case CARD_USE_UNKNOWN:
+		find(doctor, WARN, CARD_USE_ADVICE, "held by amdgpu, and %s", found);
+		break;
+	}
+}
+
 static void check_driver(struct doctor *doctor)
 {
 	const struct card *card = doctor->card;
-	char user[WORD_BYTES];
 
 	if (!strcmp(card->driver, "aql"))
 		find(doctor, OK, NULL, "held by aql");
@@ -115,11 +132,8 @@ static void check_driver(struct doctor *doctor)
 	else if (strcmp(card->driver, "amdgpu") != 0)
 		find(doctor, FAIL, "unbind it from that driver, then run 'aqlctl bind'",
 		     "held by %s", card->driver);
-	else if (card_in_use(card, user))
-		find(doctor, FAIL, "end that process, then run 'aqlctl bind'",
-		     "held by amdgpu, and %s", user);
 	else
-		find(doctor, WARN, "run 'aqlctl bind'", "held by amdgpu");
+		check_amdgpu_users(doctor);
 }
 
 static void check_access(struct doctor *doctor)

@@ -37,11 +37,15 @@ struct card handover_card(int argc, char **argv, bool *force)
 void handover_check(const struct card *card, bool force)
 {
 	char found[WORD_BYTES];
+	enum card_use use;
 
 	if (geteuid())
 		die(EXIT_FAILURE, "only root can change the driver of %s", card->address);
-	if (card_in_use(card, found))
+	use = *card->driver ? card_use(card, found) : CARD_UNUSED;
+	if (use == CARD_IN_USE)
 		die(EXIT_FAILURE, "%s %s", card->address, found);
+	if (use == CARD_USE_UNKNOWN)
+		die(EXIT_FAILURE, "%s %s; " CARD_USE_ADVICE, card->address, found);
 	if (!force && card_drives_display(card, found))
 		die(EXIT_FAILURE, "%s %s, which would go dark; --force goes on anyway",
 		    card->address, found);
