@@ -4,6 +4,7 @@
 # input_test.sh AQLCTL: check and decode, on every form of input.
 # shellcheck disable=SC2317 # Functions are called through check.
 
+sample=$(realpath "$(dirname "$0")/devcoredump.txt")
 PATH=$(realpath "$(dirname "$1")"):$PATH
 # shellcheck source=tools/aqlctl/tests/expect.sh
 . "$(dirname "$0")/expect.sh"
@@ -157,5 +158,38 @@ check "dump: saved on Windows" \
 	prints 0 "$(aqlctl decode dump)" aqlctl decode <(sed '1s/^/\xef\xbb\xbf/; s/$/\r/' dump)
 check "dump: cut short" refuses 2 "line 7, column 129: packet 7" aqlctl decode <(head -c -11 dump)
 check "dump: a stray line" refuses 2 "line 2, column 1" aqlctl decode <(sed '2s/://' dump)
+
+# The module of the first release wrote the sample, at the reset of a client with three queues:
+# one with a rejected packet, one with a barrier on a signal of -5, and one with an endless kernel.
+# sample_has FILTER VALUES: what jq picks from the decoded sample.
+sample_has()
+{
+	prints 0 "$2" jq -cs "$1" <(aqlctl decode --json "$sample")
+}
+
+# Every line but the title gives one object, and each register keeps its name and value.
+sample_is_read_whole()
+{
+	exits 0 aqlctl decode "$sample"
+	diff <(sed -n 's/^  //p' "$sample") <(grep -E '^[A-Z0-9_]+: 0x' .out)
+	sample_has length $(($(wc -l <"$sample") - 1))
+}
+
+check "sample: read whole" sample_is_read_whole
+check "sample: the reason and the client" sample_has 'map(.reason // .client // empty)' \
+	'["a queue survived the reset of its waves","pid=163 guilty=1 comm=dump_test"]'
+check "sample: the queues" \
+	sample_has 'map(.queue // empty | [.id, .mode, .state, .resident, .read, .write])' \
+	'[[1,"checked","rejected",false,1,2],[2,"direct","running",true,0,1],[3,"checked","running",true,0,1]]'
+check "sample: the rejection" sample_has \
+	'.[].queue | select(.id == 1) | [.rejected_index, (.violation | .field, .value, .limit)]' \
+	'[1,"workgroup_size",2048,1024]'
+check "sample: the rejection is explained" grep -xF "  $too_large" <(aqlctl decode "$sample")
+check "sample: the wait" \
+	sample_has '.[].queue | select(.id == 2) | [.waits_for, .wait_address, .wait_value]' \
+	'["signal","0x7f1e3ce7f100",-5]'
+check "sample: the packets" \
+	sample_has 'map(select(.fields) | [.type, .fields["dep_signal[0]"] // .fields.kernel_object])' \
+	'[["barrier-and","0x7f1e3ce7f100"],["dispatch","0x7f1e3ce72f80"]]'
 
 finish
