@@ -67,10 +67,59 @@ replaces_through_a_link()
 	cmp unborn addend
 }
 
-runs_nothing()
+# A file of another group than the caller's cannot keep that group.
+lets_no_new_group_in()
 {
-	prints 0 "" launch add --blocks 0 -w 64 out:zeros:8 in:/dev/null u32:1
-	cmp zeros <(unhex 0000000000000000)
+	mkdir -m 777 open
+	chmod 755 .
+	install -m 640 -o 65534 -g 0 addend open/secret
+	install -m 644 "$code" open/code
+	setpriv --reuid 65534 --regid 65534 --clear-groups \
+		aqlctl run open/code packet -g 1 -w 1 inout:open/secret
+	[[ $(stat -c %g:%a open/secret) = 65534:600 ]]
+}
+
+# set_acl access|default FILE: user 1234 may read and write, the file's group and others may not.
+# shellcheck disable=SC2016
+set_acl()
+{
+	perl -e '($name, $file) = ("system.posix_acl_$ARGV[0]", $ARGV[1]);
+		$acl = pack "V(vvV)*", 2, 1, 6, -1, 2, 6, 1234, 4, 0, -1, 16, 6, -1, 32, 0, -1;
+		exit !!syscall(188, $file, $name, $acl, length $acl, 0)' "$@"
+}
+
+# A "+" after the mode marks a file that has an ACL.
+# shellcheck disable=SC2012
+keeps_access_lists()
+{
+	mkdir inheriting
+	install -m 640 addend inheriting/plain
+	set_acl default inheriting
+	launch add -g 1 -w 1 inout:listed inout:inheriting/plain u32:0
+	launch packet -g 1 -w 1 out:inheriting/new:64
+	[[ $(ls -l listed) = "-rw-rw----+ "* && $(ls -l inheriting/plain) = "-rw-r----- "* ]]
+	[[ $(ls -l inheriting/new) = "-rw-rw----+ "* ]]
+}
+
+# The second output is a pipe that nobody reads, so the signal comes while the first is staged.
+is_ended_while_saving()
+{
+	local status=0
+
+	mkdir ended
+	echo precious >ended/kept
+	mkfifo unread
+	aqlctl run "$code" add -g 1 -w 1 inout:ended/kept out:unread:4 u32:1 &
+	set +x
+	until compgen -G 'ended/.aqlctl-*'; do
+		kill -0 $!
+		sleep 0.1
+	done
+	set -x
+	kill -TERM $!
+	wait $! || status=$?
+	((status == 128 + 15))
+	[[ $(ls -A ended) = kept && $(<ended/kept) = precious ]]
 }
 
 # fails TEXT KERNEL ARG...: with a message, and with the files as they were.
@@ -104,12 +153,24 @@ check "a __local pointer" reverses
 check "sizes reach the packet" sends_its_sizes
 check "pipes in and out" uses_pipes
 check "links and permissions survive" replaces_through_a_link
-check "an empty launch" runs_nothing
+if ((EUID == 0)); then
+	check "a replaced file lets no new group in" lets_no_new_group_in
+else
+	skip "a replaced file lets no new group in" "needs root"
+fi
+cp addend listed
+if set_acl access listed; then
+	check "access control lists survive" keeps_access_lists
+else
+	skip "access control lists survive" "needs a file system with ACLs"
+fi
+check "a signal while saving leaves nothing" is_ended_while_saving
 
 for mode in "" --direct; do
 	set -- ${mode:+"$mode"}
 	check "a page fault $mode" \
 		fails "0x1000" add "$@" -g 1 -w 1 inout:files/kept u64:0x1000 u32:0
+	check "a kernel that aborts $mode" fails "" aborts "$@" -g 1 -w 1 inout:files/kept
 	check "a kernel that never ends $mode" \
 		fails "--timeout" endless "$@" -g 1 -w 1 --timeout 0.2 inout:files/kept
 done

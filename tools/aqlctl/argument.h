@@ -47,7 +47,18 @@ void buffer_load(struct buffer *buffer, struct aql_device *device, unsigned int 
  */
 bool buffer_stage(struct buffer *buffer);
 bool buffer_commit(struct buffer *buffer);
-/* Also removes what is staged but not committed. */
+/* Removes what is staged but not committed. Safe in a signal handler. */
+void buffer_discard(const struct buffer *buffer);
+/* Discards the buffer and frees its names. */
 void buffer_free(struct buffer *buffer);
+
+/* save.c */
+
+/*
+ * Saves every output among @arguments, or returns false after a message. A signal that ends
+ * the program meanwhile leaves the files as they were. On return such signals stay blocked,
+ * so that the exit status tells whether the files have changed.
+ */
+bool save_outputs(struct argument *arguments, uint32_t count);
 
 #endif /* AQLCTL_ARGUMENT_H */

@@ -8,8 +8,12 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/random.h>
 #include <sys/stat.h>
+#include <sys/xattr.h>
 #include <unistd.h>
+
+#include <linux/xattr.h>
 
 #include "argument.h"
 
@@ -158,30 +162,52 @@ void buffer_load(struct buffer *buffer, struct aql_device *device, unsigned int 
 	close(buffer->source);
 }
 
+/* Gives @fd the access control list of @path, or none if @path has none. */
+static bool copy_acl(const char *path, int fd)
+{
+	static char acl[XATTR_SIZE_MAX];
+	ssize_t size = getxattr(path, XATTR_NAME_POSIX_ACL_ACCESS, acl, sizeof(acl));
+
+	if (size >= 0)
+		return !fsetxattr(fd, XATTR_NAME_POSIX_ACL_ACCESS, acl, (size_t)size, 0);
+	/* The new file may have inherited one from its directory. */
+	if (errno == ENODATA)
+		return !fremovexattr(fd, XATTR_NAME_POSIX_ACL_ACCESS) || errno == ENODATA;
+	return errno == ENOTSUP;
+}
+
+/* Gives @fd the owner and rights of the file at @path, as far as that lets nobody new in. */
+static void copy_access(const char *path, const struct stat *old, int fd)
+{
+	bool same_group = !fchown(fd, old->st_uid, old->st_gid) || !fchown(fd, -1, old->st_gid);
+	mode_t mode = old->st_mode & ACCESSPERMS;
+
+	/* In a file with an ACL, the group bits are the mask of all its entries. */
+	if (!same_group || !copy_acl(path, fd))
+		mode &= ~S_IRWXG;
+	/* This fails only on a file system that has no modes. */
+	(void)fchmod(fd, mode);
+}
+
+/* Not by mkstemp(): a new output gets its rights from open(), like any other new file. */
 static int create_staged(struct buffer *buffer)
 {
 	int directory = (int)(strrchr(buffer->target, '/') - buffer->target);
-	mode_t mask = umask(0);
 	struct stat old;
+	bool replaces = !stat(buffer->target, &old);
+	uint64_t unique;
 	char *name;
 	int fd;
 
-	umask(mask);
-	if (asprintf(&name, "%.*s/.aqlctl-XXXXXX", directory, buffer->target) < 0)
+	if (getrandom(&unique, sizeof(unique), 0) < 0 ||
+	    asprintf(&name, "%.*s/.aqlctl-%016" PRIx64, directory, buffer->target, unique) < 0)
 		return -1;
-	fd = mkostemp(name, O_CLOEXEC);
-	if (fd < 0) {
-		free(name);
-		return -1;
-	}
+	/* Before the file exists, so that a signal handler never misses it. */
 	buffer->staged = name;
-
-	/* Where these fail, the file system has no such notion or the file becomes the caller's. */
-	if (stat(buffer->target, &old))
-		old.st_mode = DEFFILEMODE & ~mask;
-	else
-		(void)!fchown(fd, old.st_uid, old.st_gid);
-	(void)fchmod(fd, old.st_mode & ACCESSPERMS);
+	fd = open(name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
+		  replaces ? S_IRUSR | S_IWUSR : DEFFILEMODE);
+	if (fd >= 0 && replaces)
+		copy_access(buffer->target, &old, fd);
 	return fd;
 }
 
@@ -223,10 +249,15 @@ bool buffer_commit(struct buffer *buffer)
 	return true;
 }
 
-void buffer_free(struct buffer *buffer)
+void buffer_discard(const struct buffer *buffer)
 {
 	if (buffer->staged)
 		unlink(buffer->staged);
+}
+
+void buffer_free(struct buffer *buffer)
+{
+	buffer_discard(buffer);
 	free(buffer->staged);
 	free(buffer->target);
 	free(buffer->path);

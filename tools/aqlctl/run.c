@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* aqlctl run: launches one kernel of a code object, with files as its buffers. */
 #include <errno.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -38,6 +37,9 @@ static struct aql_dim3 parse_size(const char *option, const char *text)
 		if (err)
 			die(EXIT_UNREADABLE, "%s %s: %s", option, text,
 			    err == -ERANGE ? "too large" : "expected X[,Y,Z] in whole numbers");
+		if (!size[axis])
+			die(EXIT_UNREADABLE, "%s %s: with a size of 0 the kernel would not run",
+			    option, text);
 	}
 	free(copy);
 	return (struct aql_dim3){ size[0], size[1], size[2] };
@@ -168,21 +170,6 @@ static void launch_and_wait(struct run *run, struct aql_device *device)
 	}
 }
 
-static bool save_outputs(struct run *run)
-{
-	/* A closed pipe or a size limit is then an error, which leaves no staged file behind. */
-	(void)signal(SIGPIPE, SIG_IGN);
-	(void)signal(SIGXFSZ, SIG_IGN);
-
-	for (uint32_t i = 0; i < run->count; i++)
-		if (run->arguments[i].buffer.is_output && !buffer_stage(&run->arguments[i].buffer))
-			return false;
-	for (uint32_t i = 0; i < run->count; i++)
-		if (!buffer_commit(&run->arguments[i].buffer))
-			return false;
-	return true;
-}
-
 static int run_main(int argc, char **argv)
 {
 	struct aql_device *device;
@@ -209,7 +196,7 @@ static int run_main(int argc, char **argv)
 	must(aql_module_load(device, code, &module));
 	must(aql_module_kernel(module, name, &run.launch.kernel));
 	launch_and_wait(&run, device);
-	saved = save_outputs(&run);
+	saved = save_outputs(run.arguments, run.count);
 
 	for (uint32_t i = 0; i < run.count; i++)
 		argument_free(&run.arguments[i]);

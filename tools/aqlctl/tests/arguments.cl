@@ -50,3 +50,9 @@ kernel void endless(volatile global uint *word)
 		__builtin_amdgcn_s_sleep(32);
 	}
 }
+
+kernel void aborts(volatile global uint *word)
+{
+	*word = 1;
+	__builtin_trap();
+}

@@ -80,9 +80,10 @@ check "run: too many" refuses 2 "takes 1 argument, but 2 were" launch packet in:
 check "run: no grid" refuses 2 "either --grid" aqlctl run "$code" add --group 1
 check "run: two grids" refuses 2 "either --grid" launch add --blocks 1
 check "run: no group" refuses 2 "--group" aqlctl run "$code" add --grid 1
-for size in "" -1 1.5 8x8 1,,1 1,1,1,1 1,024 18446744073709551616; do
+for size in "" 0 64,0 1,1,0x0 -1 1.5 8x8 1,,1 1,1,1,1 1,024 18446744073709551616; do
 	check "run: a grid of '$size'" refuses 2 "--grid $size:" launch add --grid "$size"
 done
+check "run: no workgroups" refuses 2 "would not run" aqlctl run "$code" add --blocks 0 --group 1
 check "run: a bad timeout" refuses 2 "--timeout nan" launch add --timeout nan
 
 for argument in 1:i8:-128 1:u8:255 2:u16:0xffff 3:i32:+2147483647 4:i64:-9223372036854775808 \
