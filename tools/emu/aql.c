@@ -328,7 +328,8 @@ static void describe_dispatch(const struct job *job, const struct descriptor *de
 	*dispatch = (struct dispatch){
 		.launch = {
 			.entry = packet->dispatch.descriptor + descriptor->entry_offset,
-			.rsrc1 = descriptor->rsrc1,
+			/* Privilege is for the command processor to give, not the kernel to ask. */
+			.rsrc1 = descriptor->rsrc1 & ~ISA_RSRC1_PRIV,
 			.rsrc2 = descriptor->rsrc2,
 			.rsrc3 = descriptor->rsrc3,
 			.wave_size = descriptor->properties & PROPERTY_WAVE32 ? 32 : 64,

@@ -63,6 +63,7 @@ static void reset(void)
 	reset_blocks();
 	dispatch_settle();
 	if (used) {
+		dispatch_lose_contents();
 		vram_lose();
 		discovery_publish();
 	}

@@ -3,14 +3,15 @@
 #ifndef EMU_DISCOVERY_H
 #define EMU_DISCOVERY_H
 
+#include "isa/isa.h"
 #include "util.h"
 
 #define MAX_SHADER_ENGINES	6
 #define ARRAYS_PER_ENGINE	2
-#define WAVES_PER_SIMD		16
-#define SIMDS_PER_WGP		4
-#define VGPRS_PER_SIMD		1536
-#define LDS_PER_CU		65536
+#define WAVES_PER_SIMD		ISA_WAVES_PER_SIMD
+#define SIMDS_PER_WGP		ISA_SIMDS_PER_WGP
+#define VGPRS_PER_SIMD		ISA_VGPRS_PER_SIMD
+#define LDS_PER_CU		ISA_LDS_PER_CU
 
 /* Hardware ids, from amdgpu's soc15_hw_ip.h. */
 enum hw_id {

@@ -6,6 +6,7 @@
  */
 #include <err.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "card.h"
 #include "dispatch.h"
@@ -17,8 +18,6 @@
 #include "report.h"
 
 #define MAX_WGPS		48
-#define RSRC1_WGP_MODE		BIT(29)
-#define VGPR_GRANULE		24	/* in registers of 32 lanes */
 #define NAP_NS			(200 * NS_PER_US)
 
 #define WAVE_MESSAGE		(1 << 6)
@@ -26,16 +25,11 @@
 #define ERROR_ILLEGAL		(1 << 21)
 #define ERROR_VIOLATION		(2 << 21)
 
-struct resources {
-	unsigned int waves, vgprs, lds;
-};
-
 struct group {
 	TAILQ_ENTRY(group) link;	/* in the runnable, stuck or spare list, unless it runs */
 	struct dispatch *dispatch;	/* NULL once it is killed */
 	struct isa_group *core;
-	unsigned int vmid, doorbell_id, wgp;
-	struct resources held;
+	unsigned int vmid, doorbell_id, wgp, waves;
 	uint16_t scratch_slots[ISA_MAX_WAVES];
 };
 
@@ -51,7 +45,7 @@ static struct group_list runnable = TAILQ_HEAD_INITIALIZER(runnable);
 static struct group_list stuck = TAILQ_HEAD_INITIALIZER(stuck);
 static struct group_list spare = TAILQ_HEAD_INITIALIZER(spare);
 
-static struct resources used[MAX_WGPS];
+static struct isa_wgp *wgps[MAX_WGPS];
 static unsigned int resident_groups, next_wgp;
 static unsigned int sleepers;	/* slices in a row that ended in s_sleep */
 static struct isa_code *code[VMIDS];
@@ -71,19 +65,12 @@ unsigned int dispatch_group_waves(const struct isa_launch *launch)
 	return waves_of(launch->nominal_size, launch->wave_size);
 }
 
-/* A block is 8 registers of 32 lanes or 4 of 64, which take the same room. */
-static unsigned int vgprs_per_wave(const struct isa_launch *launch)
-{
-	return roundup((bits(launch->rsrc1, 5, 0) + 1) * 8, VGPR_GRANULE);
-}
-
 bool dispatch_fits(const struct isa_launch *launch)
 {
-	unsigned int simds = launch->rsrc1 & RSRC1_WGP_MODE ? SIMDS_PER_WGP : SIMDS_PER_WGP / 2;
-	unsigned int vgprs = (bits(launch->rsrc1, 5, 0) + 1) * 256 / launch->wave_size;
+	struct isa_launch whole = *launch;
 
-	return vgprs <= 256 && howmany(dispatch_group_waves(launch), simds) *
-			       vgprs_per_wave(launch) <= VGPRS_PER_SIMD;
+	memcpy(whole.size, launch->nominal_size, sizeof(whole.size));
+	return isa_launch_fits(&whole);
 }
 
 static unsigned int engine_of(unsigned int wgp)
@@ -101,15 +88,11 @@ static unsigned int place_in_array(unsigned int wgp)
 	return wgp / topology.engines / ARRAYS_PER_ENGINE;
 }
 
-static bool has_room(const struct dispatch *dispatch, unsigned int wgp,
-		     const struct resources *need)
+static bool is_enabled(const struct dispatch *dispatch, unsigned int wgp)
 {
 	uint32_t mask = dispatch->cu_masks[engine_of(wgp)];
 
-	return (mask >> (16 * array_of(wgp) + 2 * place_in_array(wgp)) & 3) &&
-	       used[wgp].waves + need->waves <= SIMDS_PER_WGP * WAVES_PER_SIMD &&
-	       used[wgp].vgprs + need->vgprs <= SIMDS_PER_WGP * VGPRS_PER_SIMD &&
-	       used[wgp].lds + need->lds <= 2 * LDS_PER_CU;
+	return mask >> (16 * array_of(wgp) + 2 * place_in_array(wgp)) & 3;
 }
 
 static bool find_scratch(const struct scratch *scratch, unsigned int wgp, unsigned int waves,
@@ -128,12 +111,9 @@ static void account(struct group *group, bool take)
 	struct dispatch *dispatch = group->dispatch;
 	unsigned int sign = take ? 1 : -1;
 
-	used[group->wgp].waves += sign * group->held.waves;
-	used[group->wgp].vgprs += sign * group->held.vgprs;
-	used[group->wgp].lds += sign * group->held.lds;
 	dispatch->resident += sign;
 	resident_groups += sign;
-	for (unsigned int i = 0; dispatch->scratch && i < group->held.waves; i++)
+	for (unsigned int i = 0; dispatch->scratch && i < group->waves; i++)
 		dispatch->scratch->taken[engine_of(group->wgp)][group->scratch_slots[i]] = take;
 }
 
@@ -141,6 +121,13 @@ static void release(struct group *group)
 {
 	account(group, false);
 	group->dispatch = NULL;
+}
+
+/* Frees the group's part of its WGP. One that is killed as it runs keeps it for that slice. */
+static void retire(struct group *group)
+{
+	isa_group_vacate(group->core);
+	TAILQ_INSERT_HEAD(&spare, group, link);
 }
 
 /* Spares are reused last in, first out, while their registers are still in the host's cache. */
@@ -159,7 +146,7 @@ static struct group *first_spare(void)
 	return group;
 }
 
-/* Finds a WGP for the next group of @dispatch, and notes the place in @group. */
+/* Takes room in a WGP for the next group of @dispatch, and notes the place in @group. */
 static bool place(struct dispatch *dispatch, struct group *group)
 {
 	struct isa_launch *launch = &dispatch->launch;
@@ -170,15 +157,14 @@ static bool place(struct dispatch *dispatch, struct group *group)
 		launch->group_id[axis] = id;
 		launch->size[axis] = MIN(whole, dispatch->grid[axis] - id * whole);
 	}
-	group->held.waves = waves_of(launch->size, launch->wave_size);
-	group->held.vgprs = group->held.waves * vgprs_per_wave(launch);
-	group->held.lds = launch->lds_bytes;
+	group->waves = waves_of(launch->size, launch->wave_size);
 
 	for (unsigned int tries = 0; tries < topology.wgps; tries++) {
 		group->wgp = (next_wgp + tries) % topology.wgps;
-		if (has_room(dispatch, group->wgp, &group->held) &&
-		    (!dispatch->scratch || find_scratch(dispatch->scratch, group->wgp,
-							group->held.waves, group->scratch_slots))) {
+		if (is_enabled(dispatch, group->wgp) &&
+		    (!dispatch->scratch || find_scratch(dispatch->scratch, group->wgp, group->waves,
+							group->scratch_slots)) &&
+		    isa_group_place(group->core, wgps[group->wgp], launch)) {
 			next_wgp = group->wgp + 1;
 			return true;
 		}
@@ -233,13 +219,13 @@ static struct group *admit(struct isa_launch *launch)
 	group->vmid = dispatch->vmid;
 	group->doorbell_id = dispatch->doorbell_id;
 	account(group, true);
-	counters.waves += group->held.waves;
+	counters.waves += group->waves;
 
 	engine = engine_of(group->wgp);
 	*launch = dispatch->launch;
 	launch->hw_id1 = place_in_array(group->wgp) << 10 | array_of(group->wgp) << 16 |
 			 engine << 18;
-	for (unsigned int i = 0; dispatch->scratch && i < group->held.waves; i++) {
+	for (unsigned int i = 0; dispatch->scratch && i < group->waves; i++) {
 		uint64_t slot = engine * dispatch->scratch->slots + group->scratch_slots[i];
 
 		launch->scratch_base[i] = dispatch->scratch->base +
@@ -343,10 +329,10 @@ static void end_slice(struct worker *worker, enum isa_status status)
 	sleepers = status == ISA_SLEEPING ? sleepers + 1 : 0;
 
 	if (!dispatch) {
-		TAILQ_INSERT_HEAD(&spare, group, link);
+		retire(group);
 	} else if (status == ISA_DONE) {
 		release(group);
-		TAILQ_INSERT_HEAD(&spare, group, link);
+		retire(group);
 		engines_due |= dispatch_finished(dispatch);
 	} else if (status == ISA_FAULT) {
 		get_stuck(group);
@@ -361,19 +347,15 @@ static void run_slice(struct worker *worker, const struct isa_launch *launch)
 {
 	struct group *group = worker->group;
 	const struct isa_host host = { translate, send_message, doorbell_id, read_clock, group };
-	enum isa_status status = ISA_DONE;
-	int error;
+	enum isa_status status;
 
 	if (!TAILQ_EMPTY(&waiting) || !TAILQ_EMPTY(&runnable))
 		pthread_cond_signal(&has_work);
 	gpu_unlock();
-	error = launch ? isa_group_start(group->core, launch) : 0;
-	if (!error)
-		status = isa_group_run(group->core, code[group->vmid], &host, ISA_BUDGET);
+	if (launch && isa_group_start(group->core, launch))
+		errx(1, "out of memory for a wave");
+	status = isa_group_run(group->core, code[group->vmid], &host, ISA_BUDGET);
 	gpu_lock();
-	if (error)
-		undefined_use("the shader core cannot start a group with RSRC1 %#x and RSRC2 %#x",
-			      launch->rsrc1, launch->rsrc2);
 	end_slice(worker, status);
 }
 
@@ -439,7 +421,7 @@ static void kill_listed(struct group_list *list, const struct dispatch *dispatch
 		if (group->dispatch == dispatch) {
 			release(group);
 			TAILQ_REMOVE(list, group, link);
-			TAILQ_INSERT_HEAD(&spare, group, link);
+			retire(group);
 		}
 	}
 }
@@ -458,6 +440,12 @@ void dispatch_kill(struct dispatch *dispatch)
 		}
 	}
 	pthread_cond_signal(&has_work);
+}
+
+void dispatch_lose_contents(void)
+{
+	for (unsigned int wgp = 0; wgp < topology.wgps; wgp++)
+		isa_wgp_lose_contents(wgps[wgp]);
 }
 
 void dispatch_invalidate_code(void)
@@ -493,6 +481,11 @@ void dispatch_init(void)
 		code[vmid] = isa_code_create();
 		if (!code[vmid])
 			errx(1, "out of memory for an instruction cache");
+	}
+	for (unsigned int wgp = 0; wgp < topology.wgps; wgp++) {
+		wgps[wgp] = isa_wgp_create();
+		if (!wgps[wgp])
+			errx(1, "out of memory for the compute units");
 	}
 	for (unsigned int i = 0; i < opt.threads; i++)
 		thread_start("waves", work, &workers[i]);

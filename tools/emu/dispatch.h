@@ -35,7 +35,7 @@ struct dispatch {
 
 void dispatch_init(void);
 
-/* Whether the registers of one whole group fit into the chip. */
+/* Whether one whole group fits into a WGP. Only such a launch may be started. */
 bool dispatch_fits(const struct isa_launch *launch);
 unsigned int dispatch_group_waves(const struct isa_launch *launch);
 
@@ -44,6 +44,9 @@ void dispatch_start(struct dispatch *dispatch);
 bool dispatch_finished(const struct dispatch *dispatch);
 void dispatch_kill(struct dispatch *dispatch);
 bool dispatch_has_waves(void);
+
+/* Fills all registers and LDS with junk. Every dispatch must have been killed, and settled. */
+void dispatch_lose_contents(void);
 
 void dispatch_invalidate_code(void);
 

@@ -7,7 +7,7 @@ include sources.mk
 
 LEVELS := O0 O1 O2 O3 Os
 WAVES := 32 64
-TESTS := $(addprefix $(OBJ)/,differential_test group_test instruction_test core_test)
+TESTS := $(addprefix $(OBJ)/,differential_test group_test instruction_test core_test wgp_test)
 CODE := $(foreach w,$(WAVES),$(OBJ)/instructions-w$w.hsaco \
 	$(foreach l,$(LEVELS),$(OBJ)/lane-$l-w$w.hsaco $(OBJ)/group-$l-w$w.hsaco))
 

@@ -181,9 +181,9 @@ OP(SOPP, 61, barrier, none, none, none, none, .emit = emit_suspend, .detail = WA
 /* The handler finds the address of the s_trap in TTMP0 and TTMP1, and the id above it. */
 static UOP(trap)
 {
-	if (w->group->trap_handler && !w->in_handler) {
+	if (w->group->trap_handler && !w->privileged) {
+		set_privileged(w, true);
 		write_pair(w, R_TTMP, (u->pc << 16 >> 16) | (u64)(u8)u->imm << 48);
-		w->in_handler = true;
 		return leave(w, u, w->group->trap_handler & ~3ull);
 	}
 	isa_raise(w, ISA_FAULT_TRAP, u->pc, "s_trap %u", (u8)u->imm);
@@ -195,11 +195,11 @@ static UOP(return_from_handler)
 {
 	u64 target = (i64)(read_pair(w, u->a) << 16) >> 16;
 
-	if (!w->in_handler)
-		return isa_raise(w, ISA_FAULT_ILLEGAL, u->pc, "s_rfe_b64 outside a trap handler");
+	if (!w->privileged)
+		return isa_raise(w, ISA_FAULT_ILLEGAL, u->pc, "s_rfe_b64 without privilege");
 	if (w->halt_on_return)
 		return isa_raise(w, ISA_FAULT_HALT, target, "halted by the trap handler");
-	w->in_handler = false;
+	set_privileged(w, false);
 	return leave(w, u, target & ~3ull);
 }
 

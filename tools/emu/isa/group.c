@@ -5,23 +5,20 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "code.h"
 #include "lanes.h"
+#include "wgp.h"
 
 #define MAX_WORK_ITEMS	1024
-#define LDS_GRANULE	512
 
 /* Instructions in one turn, so that a wave that spins lets the others of its group run. */
 #define TURN		8192
 
 struct isa_group *isa_group_create(void)
 {
-	struct isa_group *group = aligned_alloc(_Alignof(struct isa_group), sizeof(*group));
-
-	if (group)
-		memset(group, 0, offsetof(struct isa_group, lds));
-	return group;
+	return calloc(1, sizeof(struct isa_group));
 }
 
 void isa_group_destroy(struct isa_group *group)
@@ -33,13 +30,6 @@ void isa_group_destroy(struct isa_group *group)
 	free(group);
 }
 
-/* Storage gets its junk when a launch first covers it, so that the rest is never touched. */
-static void fill_junk(u32 *words, size_t from, size_t to)
-{
-	for (size_t i = from; i < to; i++)
-		words[i] = 0xdead0000 | (u16)(i * 40503 + 1);
-}
-
 static struct wave *create_wave(struct isa_group *group, unsigned int index)
 {
 	struct wave *w = aligned_alloc(_Alignof(struct wave), sizeof(*w));
@@ -47,7 +37,6 @@ static struct wave *create_wave(struct isa_group *group, unsigned int index)
 	if (!w)
 		return NULL;
 	memset(w, 0, offsetof(struct wave, r) + R_VGPR * sizeof(u32));
-	fill_junk(w->r, 0, R_EXEC);
 	w->r[R_ALL] = ALL_LANES;
 	w->group = group;
 	w->index = index;
@@ -98,61 +87,95 @@ static void set_work_item_ids(u32 *v0, const struct isa_launch *launch, u32 firs
 
 static void start_wave(struct wave *w, const struct isa_launch *launch, u32 work_items)
 {
-	u32 first = w->index * launch->wave_size, vgprs = w->group->vgprs;
+	u32 first = w->index * launch->wave_size;
 	u32 lanes = work_items - first < launch->wave_size ? work_items - first : launch->wave_size;
 
+	isa_wgp_load_wave(w);
 	w->pc = launch->entry & ~3ull;
 	w->state = WAVE_RUNNING;
-	w->in_handler = false;
+	w->privileged = launch->rsrc1 & ISA_RSRC1_PRIV;
 	w->halt_on_return = false;
-	w->scratch_base = launch->scratch_base[w->index];
+	w->scratch_base = field(launch->rsrc2, 0, 0) ? launch->scratch_base[w->index] : 0;
 	w->mode = field(launch->rsrc1, 19, 12) |
 		  (field(launch->rsrc1, 21, 21) ? MODE_DX10_CLAMP : 0) |
 		  (field(launch->rsrc1, 23, 23) ? MODE_IEEE : 0) |
 		  (field(launch->rsrc1, 26, 26) ? MODE_FP16_OVERFLOW : 0);
+	w->r[R_SCC] = 0;
 	write_pair(w, R_EXEC, UINT64_MAX >> (64 - lanes));
 	set_sgprs(w, launch);
 
-	for (size_t half = 0; half < launch->wave_size / LANES; half++) {
-		u32 *v0 = &w->r[R_VGPR + half * R_HALF_STRIDE];
-
-		if (w->junk_vgprs[half] < vgprs) {
-			fill_junk(v0, (size_t)w->junk_vgprs[half] * LANES, (size_t)vgprs * LANES);
-			w->junk_vgprs[half] = vgprs;
-		}
-		set_work_item_ids(v0, launch, first + half * LANES);
-	}
+	for (size_t half = 0; half < launch->wave_size / LANES; half++)
+		set_work_item_ids(&w->r[R_VGPR + half * R_HALF_STRIDE], launch,
+				  first + half * LANES);
 }
 
-/* RSRC1 counts blocks of 8 registers (4 in wave64), but this chip allocates three at a time. */
-static u32 allocated_vgprs(const struct isa_launch *launch)
+static u32 work_items_of(const struct isa_launch *launch)
 {
-	u32 blocks = (field(launch->rsrc1, 5, 0) + 3) / 3 * 3;
-	u32 vgprs = blocks * (launch->wave_size == 32 ? 8 : 4);
+	return launch->size[0] * launch->size[1] * launch->size[2];
+}
 
-	return vgprs < MAX_VGPRS ? vgprs : MAX_VGPRS;
+/* What RSRC1 asks for, in registers of 32 lanes. Each register of a wave64 takes two. */
+static u32 requested_vgprs(const struct isa_launch *launch)
+{
+	return (field(launch->rsrc1, 5, 0) + 1) * 8;
+}
+
+static void size_allocation(struct allocation *allocation, const struct isa_launch *launch)
+{
+	allocation->wave_count = howmany(work_items_of(launch), launch->wave_size);
+	allocation->vgpr_blocks = howmany(requested_vgprs(launch), VGPR_BLOCK);
+	allocation->lds_blocks = howmany(launch->lds_bytes, LDS_BLOCK);
+}
+
+bool isa_launch_fits(const struct isa_launch *launch)
+{
+	u32 simds = launch->rsrc1 & ISA_RSRC1_WGP_MODE ? ISA_SIMDS_PER_WGP : ISA_SIMDS_PER_WGP / 2;
+	struct allocation need;
+
+	for (int axis = 0; axis < 3; axis++)
+		if (!launch->size[axis] || launch->size[axis] > MAX_WORK_ITEMS)
+			return false;
+	if (work_items_of(launch) > MAX_WORK_ITEMS || launch->lds_bytes > ISA_LDS_PER_CU ||
+	    (launch->wave_size != 32 && launch->wave_size != 64) ||
+	    requested_vgprs(launch) * LANES / launch->wave_size > MAX_VGPRS)
+		return false;
+	size_allocation(&need, launch);
+	return howmany(need.wave_count, simds) * need.vgpr_blocks <=
+	       ISA_VGPRS_PER_SIMD / VGPR_BLOCK;
+}
+
+bool isa_group_place(struct isa_group *group, struct isa_wgp *wgp, const struct isa_launch *launch)
+{
+	size_allocation(&group->allocation, launch);
+	return isa_wgp_allocate(wgp, &group->allocation, launch->rsrc1 & ISA_RSRC1_WGP_MODE);
+}
+
+static void store_waves(struct isa_group *group)
+{
+	for (unsigned int i = 0; i < group->loaded_waves; i++)
+		isa_wgp_store_wave(group->waves[i]);
+	group->loaded_waves = 0;
+}
+
+void isa_group_vacate(struct isa_group *group)
+{
+	store_waves(group);
+	isa_wgp_free(&group->allocation);
 }
 
 int isa_group_start(struct isa_group *group, const struct isa_launch *launch)
 {
-	u32 work_items = 1;
-
-	for (int axis = 0; axis < 3; axis++) {
-		if (!launch->size[axis] || launch->size[axis] > MAX_WORK_ITEMS)
-			return -EINVAL;
-		work_items *= launch->size[axis];
-	}
-	if (work_items > MAX_WORK_ITEMS || launch->lds_bytes > MAX_LDS_BYTES ||
-	    (launch->wave_size != 32 && launch->wave_size != 64))
-		return -EINVAL;
+	const struct allocation *allocation = &group->allocation;
 
 	group->wave_size = launch->wave_size;
-	group->wave_count = (work_items + launch->wave_size - 1) / launch->wave_size;
+	group->wave_count = allocation->wave_count;
 	group->live_waves = group->wave_count;
 	group->waves_at_barrier = 0;
 	group->next_wave = 0;
-	group->vgprs = allocated_vgprs(launch);
-	group->lds_bytes = (launch->lds_bytes + LDS_GRANULE - 1) / LDS_GRANULE * LDS_GRANULE;
+	group->vgprs = MIN(allocation->vgpr_blocks * VGPR_BLOCK * LANES / launch->wave_size,
+			   MAX_VGPRS);
+	group->lds = isa_wgp_lds(allocation);
+	group->lds_bytes = allocation->lds_blocks * LDS_BLOCK;
 	group->scratch_lane_bytes =
 		launch->rsrc2 & 1 ? launch->scratch_wave_bytes / launch->wave_size : 0;
 	group->hw_id1 = launch->hw_id1;
@@ -161,17 +184,14 @@ int isa_group_start(struct isa_group *group, const struct isa_launch *launch)
 	group->trap_memory = launch->trap_memory;
 	group->instructions = 0;
 	group->faulted = false;
-	if (group->junk_lds_bytes < group->lds_bytes) {
-		fill_junk((u32 *)group->lds, group->junk_lds_bytes / 4, group->lds_bytes / 4);
-		group->junk_lds_bytes = group->lds_bytes;
-	}
 
 	for (unsigned int i = 0; i < group->wave_count; i++) {
 		if (!group->waves[i])
 			group->waves[i] = create_wave(group, i);
 		if (!group->waves[i])
 			return -ENOMEM;
-		start_wave(group->waves[i], launch, work_items);
+		start_wave(group->waves[i], launch, work_items_of(launch));
+		group->loaded_waves++;
 	}
 	return 0;
 }
@@ -266,6 +286,9 @@ enum isa_status isa_group_run(struct isa_group *group, struct isa_code *code,
 
 	status = take_turns(group, generation, budget);
 	isa_code_put(generation);
+	/* Here, rather than on vacating, which the caller does under a lock. */
+	if (status == ISA_DONE)
+		store_waves(group);
 	return status;
 }
 

@@ -46,6 +46,7 @@ static u32 hwreg_mask(u32 simm16)
 static bool read_hwreg(const struct wave *w, unsigned int id, u32 *value)
 {
 	const struct isa_group *group = w->group;
+	const struct wave_place *place = &group->allocation.waves[w->index];
 	u64 lanes = group->wave_size == 64 ? UINT64_MAX : ALL_LANES;
 
 	switch (id) {
@@ -55,7 +56,7 @@ static bool read_hwreg(const struct wave *w, unsigned int id, u32 *value)
 	case HW_REG_STATUS:	/* SCC, EXECZ, VCCZ, IN_TG and VALID */
 		*value = w->r[R_SCC] | !(read_pair(w, R_EXEC) & lanes) << 9 |
 			 !(read_pair(w, R_VCC) & lanes) << 10 | (group->wave_count > 1) << 11 |
-			 1 << 16 | w->in_handler << STATUS_PRIV | w->halt_on_return << STATUS_HALT;
+			 1 << 16 | w->privileged << STATUS_PRIV | w->halt_on_return << STATUS_HALT;
 		return true;
 	case HW_REG_TRAPSTS:
 		*value = 0;
@@ -67,7 +68,7 @@ static bool read_hwreg(const struct wave *w, unsigned int id, u32 *value)
 		*value = w->scratch_base >> 32;
 		return true;
 	case HW_REG_HW_ID1:
-		*value = group->hw_id1 | w->index;
+		*value = group->hw_id1 | place->simd << 8 | place->slot;
 		return true;
 	case HW_REG_HW_ID2:
 		*value = group->hw_id2;
@@ -99,9 +100,13 @@ static UOP(set_hwreg)
 	value = (value & ~mask) | ((w->r[u->a] | u->imm) << field(u->c, 10, 6) & mask);
 	if (id == HW_REG_MODE) {
 		w->mode = value;
-	} else if (id == HW_REG_STATUS && w->in_handler) {
+	} else if (id == HW_REG_STATUS && w->privileged) {
 		w->r[R_SCC] = value & 1;
 		w->halt_on_return = value >> STATUS_HALT & 1;
+	} else if (id == HW_REG_FLAT_SCR_LO || id == HW_REG_FLAT_SCR_HI) {
+		if (w->privileged)
+			memcpy((u32 *)&w->scratch_base + (id - HW_REG_FLAT_SCR_LO), &value,
+			       sizeof(value));
 	} else {
 		return isa_raise(w, ISA_FAULT_UNKNOWN, u->pc, "write to hardware register %u", id);
 	}

@@ -14,6 +14,14 @@
 #define ISA_MAX_USER_SGPRS	32
 #define ISA_MAX_WAVES		32	/* in one group */
 
+#define ISA_SIMDS_PER_WGP	4
+#define ISA_WAVES_PER_SIMD	16
+#define ISA_VGPRS_PER_SIMD	1536	/* of 32 lanes */
+#define ISA_LDS_PER_CU		65536
+
+#define ISA_RSRC1_PRIV		(1u << 20)	/* the waves start with STATUS.PRIV */
+#define ISA_RSRC1_WGP_MODE	(1u << 29)	/* the group may use both CUs */
+
 /* A budget that amortises the cost of a call and still returns in about a millisecond. */
 #define ISA_BUDGET		100000u
 
@@ -70,7 +78,7 @@ struct isa_launch {
 	uint64_t scratch_aperture;		/* likewise */
 	uint64_t trap_handler;			/* TBA as an address; 0 if traps are off */
 	uint64_t trap_memory;			/* TMA, likewise */
-	uint32_t hw_id1, hw_id2;		/* for s_getreg; the core adds the wave id */
+	uint32_t hw_id1, hw_id2;		/* for s_getreg; the core adds SIMD and slot */
 };
 
 enum isa_status {
@@ -99,21 +107,43 @@ struct isa_fault {
 };
 
 /*
- * The registers and LDS of one workgroup. Allocate one for each group that is
- * resident and start it again for the next: that is cheap, and leaves the
- * previous group's values in whatever the launch does not define.
+ * A workgroup processor: two CUs, with their wave slots, register files and
+ * LDS. These start with junk in them, and keep what each wave leaves for the
+ * next. The caller serialises isa_wgp_lose_contents(), isa_group_place() and
+ * isa_group_vacate() on one WGP; its groups start and run in parallel.
+ */
+struct isa_wgp;
+
+struct isa_wgp *isa_wgp_create(void);
+void isa_wgp_destroy(struct isa_wgp *wgp);
+
+/* Brings the junk back, as a reset does. No group may be in place. */
+void isa_wgp_lose_contents(struct isa_wgp *wgp);
+
+/*
+ * A workgroup that is resident. It is placed, started, run and vacated, and may
+ * then serve for the next group, which is cheaper than creating another.
  */
 struct isa_group;
 
 struct isa_group *isa_group_create(void);
 void isa_group_destroy(struct isa_group *group);
 
-/* Returns 0, -EINVAL for a launch that no compute unit can hold, or -ENOMEM. */
+/* Whether @launch is well formed, and a group of its size fits into an empty WGP. */
+bool isa_launch_fits(const struct isa_launch *launch);
+
+/* Takes wave slots, registers and LDS for a launch that fits. Returns false if @wgp is too full. */
+bool isa_group_place(struct isa_group *group, struct isa_wgp *wgp, const struct isa_launch *launch);
+
+/* Gives them back, with the values that they hold, whether or not the waves have ended. */
+void isa_group_vacate(struct isa_group *group);
+
+/* Sets the state that the hardware defines at launch, and no other. Returns 0 or -ENOMEM. */
 int isa_group_start(struct isa_group *group, const struct isa_launch *launch);
 
 /*
  * Runs about @budget instructions, summed over the waves. A group may move to
- * another thread between calls, and may be abandoned after any of them.
+ * another thread between calls, and may be vacated after any of them.
  */
 enum isa_status isa_group_run(struct isa_group *group, struct isa_code *code,
 			      const struct isa_host *host, uint32_t budget);

@@ -244,8 +244,11 @@ static UOP(move_relative)
 
 static void emit_relative(struct builder *b, const struct insn *in)
 {
-	struct uop *u = isa_emit_scalar(b, in, move_relative);
+	struct uop *u;
 
+	if (in->op->detail & RELATIVE_SRC)
+		isa_emit_ttmp_guard(b);
+	u = isa_emit_scalar(b, in, move_relative);
 	u->c = in->op->detail;
 	u->size = in->dst.type == T_u64 ? 8 : 4;
 }

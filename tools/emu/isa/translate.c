@@ -106,6 +106,37 @@ static const char *check_operands(const struct builder *b, const struct insn *in
 	return cause;
 }
 
+static UOP(hide_ttmps)
+{
+	if (!w->privileged)
+		memset(&w->r[R_TTMP], 0, sizeof(w->hidden_ttmps));
+	return next(w, u);
+}
+
+void isa_emit_ttmp_guard(struct builder *b)
+{
+	isa_emit(b, hide_ttmps);
+}
+
+static bool is_ttmp(const struct builder *b, const struct operand *operand)
+{
+	return operand->type && operand->code < R_TTMP + TTMPS &&
+	       operand->code + isa_type_dwords(operand->type, is_wave64(b)) > R_TTMP;
+}
+
+/* The destination counts, since some instructions read theirs. */
+static bool may_read_ttmp(const struct builder *b, const struct decoded *decoded)
+{
+	for (const struct insn *in = decoded->insn; in < decoded->insn + decoded->count; in++) {
+		if (is_ttmp(b, &in->dst))
+			return true;
+		for (size_t i = 0; i < ARRAY_SIZE(in->src); i++)
+			if (is_ttmp(b, &in->src[i]))
+				return true;
+	}
+	return false;
+}
+
 static void translate_one(struct builder *b, const struct decoded *decoded)
 {
 	const struct insn *in = decoded->insn;
@@ -115,6 +146,8 @@ static void translate_one(struct builder *b, const struct decoded *decoded)
 		cause = check_operands(b, &in[i]);
 	if (decoded->illegal || (decoded->count == 2 && is_wave64(b)))
 		cause = "illegal instruction";
+	if (may_read_ttmp(b, decoded))
+		isa_emit_ttmp_guard(b);
 
 	if (cause)
 		isa_emit_fault(b, ISA_FAULT_ILLEGAL, cause);

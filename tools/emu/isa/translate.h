@@ -59,6 +59,12 @@ struct uop *isa_emit_unary(struct builder *b, uop_fn *run, u16 d, u16 a);
 /* Makes the current instruction fault when a wave reaches it. @cause must be static. */
 void isa_emit_fault(struct builder *b, enum isa_fault_kind kind, const char *cause);
 
+/*
+ * Precedes an instruction that may read a TTMP. A wave without privilege has
+ * stand-ins for them in wave.r. Zeroing those here makes it read zero and lose its writes.
+ */
+void isa_emit_ttmp_guard(struct builder *b);
+
 /* A scalar operand's value is the register that this returns, ORed with *@constant. */
 u16 isa_scalar_source(const struct insn *in, const struct operand *operand, u64 *constant);
 u16 isa_scalar_dst(const struct operand *operand);

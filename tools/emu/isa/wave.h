@@ -39,7 +39,11 @@ INLINE i32 sign_extend(u32 value, unsigned int bits)
 #define ALL_LANES	0xffffffffu
 #define MAX_VGPRS	256
 #define MAX_TEMPS	16
-#define MAX_LDS_BYTES	65536
+#define TTMPS		16
+
+/* The units of allocation. */
+#define VGPR_BLOCK	24	/* registers of 32 lanes */
+#define LDS_BLOCK	512	/* bytes */
 
 /* Every register is an index into wave.r. Up to R_EXEC, it is the operand's encoding. */
 enum {
@@ -77,13 +81,13 @@ struct wave {
 	struct uop *next;	/* the translation of @pc, or NULL to look it up */
 	struct uop *unlinked;	/* the jump that led to @pc, if it has yet to learn @next */
 	u64 pc;			/* up to date only between blocks */
-	u64 scratch_base;
+	u64 scratch_base;	/* FLAT_SCRATCH */
 	i32 budget;
 	enum wave_state state;
 	u32 mode;
 	u32 index;
-	u32 junk_vgprs[2];	/* how many registers of each half have ever been given a value */
-	bool in_handler;	/* STATUS.PRIV */
+	u32 hidden_ttmps[TTMPS];	/* the real ones, while the wave is not privileged */
+	bool privileged;	/* STATUS.PRIV */
 	bool halt_on_return;	/* STATUS.HALT, which a handler runs through */
 	bool stored;		/* to memory, since the last fence */
 	u32 r[R_COUNT] __attribute__((aligned(64)));
@@ -98,7 +102,24 @@ struct tlb_entry {
 	bool atomics;
 };
 
+struct wave_place {
+	u8 simd, slot, first_vgpr_block;
+};
+
+/* The part of a WGP that a group holds. */
+struct allocation {
+	u32 wave_count;
+	u32 vgpr_blocks;	/* for each wave */
+	u32 lds_blocks;
+
+	struct isa_wgp *wgp;
+	u32 first_lds_block;
+	struct wave_place waves[ISA_MAX_WAVES];
+};
+
 struct isa_group {
+	struct allocation allocation;
+	u32 loaded_waves;	/* whose registers are newer than the WGP's */
 	const struct isa_host *host;
 	u64 run;		/* counts calls of isa_group_run() */
 	u64 instructions;
@@ -108,8 +129,8 @@ struct isa_group {
 	u32 live_waves;
 	u32 waves_at_barrier;
 	u32 next_wave;
+	u8 *lds;
 	u32 lds_bytes;
-	u32 junk_lds_bytes;
 	u32 scratch_lane_bytes;
 	u32 hw_id1, hw_id2;
 	u64 trap_handler, trap_memory;
@@ -117,7 +138,6 @@ struct isa_group {
 	struct isa_fault fault;
 	struct wave *waves[ISA_MAX_WAVES];
 	struct tlb_entry tlb[ISA_READ | ISA_WRITE][TLB_ENTRIES];	/* by access - 1 */
-	u8 lds[MAX_LDS_BYTES] __attribute__((aligned(64)));
 };
 
 /*
@@ -185,6 +205,16 @@ INLINE void write_pair(struct wave *w, unsigned int reg, u64 value)
 {
 	w->r[reg] = value;
 	w->r[reg + 1] = value >> 32;
+}
+
+/* Changes STATUS.PRIV, and with it whether wave.r holds the real TTMPs. */
+INLINE void set_privileged(struct wave *w, bool privileged)
+{
+	if (privileged)
+		memcpy(&w->r[R_TTMP], w->hidden_ttmps, sizeof(w->hidden_ttmps));
+	else
+		memcpy(w->hidden_ttmps, &w->r[R_TTMP], sizeof(w->hidden_ttmps));
+	w->privileged = privileged;
 }
 
 /* Stops the group. Returns NULL, so that a micro-operation can end with it. */

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* The promises of isa.h: faults, yielding, the instruction cache and the state at launch. */
 #include <err.h>
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -12,6 +11,7 @@
 
 static struct gpu_module programs;
 static struct isa_group *group;
+static struct isa_wgp *wgp;
 static struct isa_code *code;
 
 static const void *program(const char *name)
@@ -36,8 +36,12 @@ static enum isa_status resume(void)
 
 static enum isa_status run(struct isa_launch launch)
 {
-	if (isa_group_start(group, &launch))
-		errx(1, "the core refused a launch");
+	static bool placed;
+
+	if (placed)
+		isa_group_vacate(group);
+	gpu_start(group, wgp, &launch);
+	placed = true;
 	return resume();
 }
 
@@ -136,7 +140,7 @@ static void test_launch(void)
 	tap_result(message_of(launch) == 0x1234 + 2, "s_trap enters the handler, which returns");
 
 	launch.size[1] = 33;
-	tap_result(isa_group_start(group, &launch) == -EINVAL, "1056 work-items are refused");
+	tap_result(!isa_launch_fits(&launch), "1056 work-items are refused");
 }
 
 /* Whatever the words, the core must come back, and name the cause if it faults. */
@@ -174,8 +178,9 @@ int main(int argc, char **argv)
 		errx(2, "expected the directory of the code objects");
 	programs = gpu_load("%s/instructions-w32.hsaco", argv[1]);
 	group = isa_group_create();
+	wgp = isa_wgp_create();
 	code = isa_code_create();
-	if (!group || !code)
+	if (!group || !wgp || !code)
 		errx(1, "out of memory");
 
 	test_faults();
@@ -186,6 +191,7 @@ int main(int argc, char **argv)
 
 	isa_code_destroy(code);
 	isa_group_destroy(group);
+	isa_wgp_destroy(wgp);
 	gpu_unload(&programs);
 	return tap_finish();
 }

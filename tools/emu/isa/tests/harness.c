@@ -183,7 +183,7 @@ struct isa_launch gpu_bare_launch(const void *entry, unsigned int wave_size)
 {
 	return (struct isa_launch){
 		.entry = (uintptr_t)entry,
-		.rsrc1 = 63 | 0xf0 << 12 | 1 << 21 | 1 << 23,
+		.rsrc1 = (wave_size - 1) | 0xf0 << 12 | 1 << 21 | 1 << 23,
 		.wave_size = wave_size,
 		.size = { wave_size, 1, 1 },
 		.lds_bytes = 1024,
@@ -202,7 +202,15 @@ struct dispatch {
 	atomic_bool failed;
 };
 
-static bool start_next(struct dispatch *dispatch, struct isa_group *group, size_t slot)
+void gpu_start(struct isa_group *group, struct isa_wgp *wgp, const struct isa_launch *launch)
+{
+	if (!isa_launch_fits(launch) || !isa_group_place(group, wgp, launch) ||
+	    isa_group_start(group, launch))
+		errx(1, "the core refused a launch");
+}
+
+static bool start_next(struct dispatch *dispatch, struct isa_group *group, struct isa_wgp *wgp,
+		       size_t slot)
 {
 	struct isa_launch launch = *dispatch->launch;
 
@@ -212,8 +220,7 @@ static bool start_next(struct dispatch *dispatch, struct isa_group *group, size_
 	for (size_t i = 0; i < ISA_MAX_WAVES; i++)
 		launch.scratch_base[i] = (uintptr_t)dispatch->scratch +
 			slot * dispatch->group_scratch + i * launch.scratch_wave_bytes;
-	if (isa_group_start(group, &launch))
-		errx(1, "the core refused a launch");
+	gpu_start(group, wgp, &launch);
 	return true;
 }
 
@@ -223,11 +230,13 @@ static void *work(void *argument)
 	struct dispatch *dispatch = argument;
 	size_t first_slot = atomic_fetch_add(&dispatch->next_slot, RESIDENT_GROUPS);
 	struct isa_group *groups[RESIDENT_GROUPS];
+	struct isa_wgp *wgps[RESIDENT_GROUPS];
 	unsigned int busy = 0;
 
 	for (int i = 0; i < RESIDENT_GROUPS; i++) {
 		groups[i] = need(isa_group_create());
-		busy |= start_next(dispatch, groups[i], first_slot + i) << i;
+		wgps[i] = need(isa_wgp_create());
+		busy |= start_next(dispatch, groups[i], wgps[i], first_slot + i) << i;
 	}
 	for (int i = 0; busy && !dispatch->failed; i = (i + 1) % RESIDENT_GROUPS) {
 		enum isa_status status;
@@ -239,11 +248,16 @@ static void *work(void *argument)
 			printf("# %s\n", isa_group_fault(groups[i])->text);
 			dispatch->failed = true;
 		}
-		if (status == ISA_DONE && !start_next(dispatch, groups[i], first_slot + i))
+		if (status != ISA_DONE)
+			continue;
+		isa_group_vacate(groups[i]);
+		if (!start_next(dispatch, groups[i], wgps[i], first_slot + i))
 			busy &= ~(1u << i);
 	}
-	for (int i = 0; i < RESIDENT_GROUPS; i++)
+	for (int i = 0; i < RESIDENT_GROUPS; i++) {
 		isa_group_destroy(groups[i]);
+		isa_wgp_destroy(wgps[i]);
+	}
 	return NULL;
 }
 

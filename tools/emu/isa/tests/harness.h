@@ -52,6 +52,9 @@ void gpu_unload(struct gpu_module *module);
 /* One wave at @entry, with all registers, 1 KiB of LDS and the modes that compilers ask for. */
 struct isa_launch gpu_bare_launch(const void *entry, unsigned int wave_size);
 
+/* Places and starts a group, or ends the program. */
+void gpu_start(struct isa_group *group, struct isa_wgp *wgp, const struct isa_launch *launch);
+
 struct gpu_grid {
 	uint32_t groups;
 	uint32_t size[3];

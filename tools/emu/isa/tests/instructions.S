@@ -97,3 +97,4 @@ want_\name:
 #include "crosslane.inc"
 #include "memory.inc"
 #include "programs.inc"
+#include "storage.inc"
