@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 #
 # amdgpu, aql and amdgpu again take one card in one boot, and run the same HIP program.
+# amdgpu also dispatches from a PM4 queue, as aql does to clear the shader cores.
 # The last two both find the card running, so their register traces can be compared.
 
 here=$(dirname "$0")
@@ -43,6 +44,13 @@ compute()
 	(($(emulator counter dispatches) > 0))
 }
 
+dispatch_by_pm4()
+{
+	emulator counters reset
+	"$OUTPUT/pm4_dispatch" "$OUTPUT/pm4_ids.bin"
+	(($(emulator counter dispatches) > 0 && $(emulator counter packets) == 0))
+}
+
 # Usage: leave DRIVER
 leave()
 {
@@ -70,12 +78,14 @@ echo "TAP version 13"
 check "amdgpu boots the cold card" take amdgpu load-amdgpu
 check "rocminfo lists it" lists_card
 check "a HIP program runs on amdkfd" compute
+check "a PM4 queue of amdkfd dispatches a kernel" dispatch_by_pm4
 check "amdgpu unloads" leave amdgpu
 check "aql takes the card over" take aql load
 check "the program runs on aql" compute aqlctl exec --
 check "aql unloads" leave aql
 check "amdgpu takes the card back" take amdgpu load-amdgpu
 check "the program runs on amdkfd again" compute
+check "so does the PM4 queue" dispatch_by_pm4
 check "amdgpu unloads again" leave amdgpu
 check "the table explains each difference between the traces, and nothing else" \
 	awk -f "$here/compare.awk" "$here/differences" "$OUTPUT/amdgpu.trace" "$OUTPUT/aql.trace"

@@ -13,12 +13,9 @@
 #include "report.h"
 
 #define PACKETS_PER_TURN	64
-#define MAX_GROUP_ITEMS		1024
-#define LDS_GRANULE		512
 #define SCRATCH_GRANULE		256
 #define DEPENDENCIES		5
 #define VENDOR_FORMAT_PM4	1
-#define TRAP_HANDLER_ENABLE	BIT(31)
 
 enum packet_type { VENDOR, INVALID, DISPATCH, BARRIER_AND, AGENT_DISPATCH, BARRIER_OR };
 
@@ -312,18 +309,11 @@ static void fill_user_sgprs(const struct job *job, uint16_t properties, uint32_t
 	}
 }
 
-/* These registers hold bits 47:8 of an address. */
-static uint64_t trap_address(unsigned int vmid, enum reg low)
-{
-	return canonical(join(gfx_vmid_register(vmid, low), gfx_vmid_register(vmid, low + 1)) << 8);
-}
-
 static void describe_dispatch(const struct job *job, const struct descriptor *descriptor,
 			      struct dispatch *dispatch)
 {
 	const struct aql_queue *queue = job->queue;
 	const struct packet *packet = &job->packet;
-	uint32_t apertures = gfx_vmid_register(queue->vmid, R_SH_MEM_BASES);
 
 	*dispatch = (struct dispatch){
 		.launch = {
@@ -334,20 +324,13 @@ static void describe_dispatch(const struct job *job, const struct descriptor *de
 			.rsrc3 = descriptor->rsrc3,
 			.wave_size = descriptor->properties & PROPERTY_WAVE32 ? 32 : 64,
 			.lds_bytes = roundup(packet->dispatch.lds_bytes, LDS_GRANULE),
-			.lds_aperture = bits(apertures, 31, 16) << 48,
-			.scratch_aperture = bits(apertures, 15, 0) << 48,
-			.hw_id2 = queue->seat.queue | queue->seat.pipe << 4 | ME_MEC << 8 |
-				  queue->vmid << 24,
 		},
 		.vmid = queue->vmid,
 		.priority = queue->priority,
 		.doorbell_id = queue->doorbell_id,
 		.cu_masks = queue->cu_masks,
 	};
-	if (gfx_vmid_register(queue->vmid, R_SQ_SHADER_TBA_HI) & TRAP_HANDLER_ENABLE) {
-		dispatch->launch.trap_handler = trap_address(queue->vmid, R_SQ_SHADER_TBA_LO);
-		dispatch->launch.trap_memory = trap_address(queue->vmid, R_SQ_SHADER_TMA_LO);
-	}
+	gfx_describe_launch(&queue->seat, queue->vmid, &dispatch->launch);
 	for (int axis = 0; axis < 3; axis++) {
 		dispatch->launch.nominal_size[axis] = packet->dispatch.group[axis];
 		dispatch->grid[axis] = packet->dispatch.grid[axis];

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "card.h"
+#include "compute.h"
 #include "discovery.h"
 #include "dispatch.h"
 #include "engine.h"
@@ -120,6 +121,7 @@ void card_init(void)
 	ih_init();
 	gfx_init();
 	hqd_init();
+	compute_init();
 	sdma_init();
 	vbios_init();
 	mes_init();

@@ -219,7 +219,8 @@ static struct group *admit(struct isa_launch *launch)
 	group->vmid = dispatch->vmid;
 	group->doorbell_id = dispatch->doorbell_id;
 	account(group, true);
-	counters.waves += group->waves;
+	if (group->vmid)
+		counters.waves += group->waves;
 
 	engine = engine_of(group->wgp);
 	*launch = dispatch->launch;
@@ -390,9 +391,13 @@ static void *work(void *argument)
 
 void dispatch_start(struct dispatch *dispatch)
 {
-	counters.dispatches++;
-	counters.high_priority += dispatch->priority == 2;
-	counters.low_priority += dispatch->priority == 0;
+	if (dispatch->vmid) {
+		counters.dispatches++;
+		counters.high_priority += dispatch->priority == 2;
+		counters.low_priority += dispatch->priority == 0;
+	} else {
+		counters.kernel_dispatches++;
+	}
 	dispatch->waiting = true;
 	enqueue(dispatch);
 	pthread_cond_signal(&has_work);

@@ -24,6 +24,7 @@
 #define INT_PRIV_REG		BIT(23)
 #define INT_OPCODE_ERROR	BIT(24)
 #define INT_TIME_STAMP		BIT(26)
+#define TRAP_HANDLER_ENABLE	BIT(31)
 #define GB_ADDR_CONFIG_NAVI31	0x545
 
 #define VMID_REGS		(R_SQ_SHADER_TMA_HI - R_SH_MEM_BASES + 1)
@@ -57,6 +58,25 @@ struct seat gfx_selected(void)
 uint32_t gfx_vmid_register(unsigned int vmid, enum reg reg)
 {
 	return gfx.vmids[vmid][reg - R_SH_MEM_BASES];
+}
+
+/* These registers hold bits 47:8 of an address. */
+static uint64_t trap_address(unsigned int vmid, enum reg low)
+{
+	return canonical(join(gfx_vmid_register(vmid, low), gfx_vmid_register(vmid, low + 1)) << 8);
+}
+
+void gfx_describe_launch(const struct seat *seat, unsigned int vmid, struct isa_launch *launch)
+{
+	uint32_t apertures = gfx_vmid_register(vmid, R_SH_MEM_BASES);
+
+	launch->lds_aperture = bits(apertures, 31, 16) << 48;
+	launch->scratch_aperture = bits(apertures, 15, 0) << 48;
+	launch->hw_id2 = seat->queue | seat->pipe << 4 | seat->me << 8 | vmid << 24;
+	if (gfx_vmid_register(vmid, R_SQ_SHADER_TBA_HI) & TRAP_HANDLER_ENABLE) {
+		launch->trap_handler = trap_address(vmid, R_SQ_SHADER_TBA_LO);
+		launch->trap_memory = trap_address(vmid, R_SQ_SHADER_TMA_LO);
+	}
 }
 
 static uint32_t *banked(enum reg reg)

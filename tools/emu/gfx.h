@@ -4,10 +4,14 @@
 #define EMU_GFX_H
 
 #include "ih.h"
+#include "isa/isa.h"
 #include "regs.h"
 
 #define MEC_PIPES	4
 #define PIPE_QUEUES	4
+
+#define MAX_GROUP_ITEMS	1024
+#define LDS_GRANULE	512
 
 enum micro_engine { ME_GFX = 0, ME_MEC = 1, ME_MES = 3 };
 
@@ -25,6 +29,8 @@ bool gfx_reachable(enum reg reg, bool write);
 /* What GRBM_GFX_CNTL selects. */
 struct seat gfx_selected(void);
 uint32_t gfx_vmid_register(unsigned int vmid, enum reg reg);
+/* Fills in what a dispatch's waves take from their queue's place and from their VMID. */
+void gfx_describe_launch(const struct seat *seat, unsigned int vmid, struct isa_launch *launch);
 /* NULL if a pipe of the MEC has been started properly, else what it lacks. */
 const char *gfx_pipe_unready(unsigned int pipe);
 bool gfx_pipe_runs(unsigned int pipe);

@@ -9,6 +9,7 @@
 #include "options.h"
 #include "pci.h"
 #include "peer/peer.h"
+#include "pm4_queue.h"
 #include "report.h"
 
 #define PACKET_DWORDS		(AQL_PACKET_BYTES / 4)
@@ -30,7 +31,9 @@ enum dequeue { DEQUEUE_NONE, DEQUEUE_DRAIN, DEQUEUE_RESET_WAVES };
 static struct hqd {
 	uint32_t regs[HQD_REGS];
 	bool polls_on_load;
-	struct aql_queue queue;
+	/* CP_HQD_AQL_CONTROL says which of the two is in use. */
+	struct aql_queue aql;
+	struct pm4_queue pm4;
 } hqds[MEC_PIPES * PIPE_QUEUES];
 
 #define REG_OF(hqd, name)	HQD_REG((hqd)->regs, name)
@@ -59,6 +62,16 @@ static struct hqd *selected(enum reg reg)
 static bool is_active(const struct hqd *hqd)
 {
 	return REG_OF(hqd, HQD_ACTIVE);
+}
+
+static bool is_aql(const struct hqd *hqd)
+{
+	return REG_OF(hqd, HQD_AQL_CONTROL) & BIT(0);
+}
+
+static unsigned int vmid_of(const struct hqd *hqd)
+{
+	return bits(REG_OF(hqd, HQD_VMID), 3, 0);
 }
 
 static uint32_t doorbell_of(const struct hqd *hqd)
@@ -93,96 +106,116 @@ static const char *doorbell_problem(const struct hqd *hqd)
 	return NULL;
 }
 
-static const char *aql_problem(const struct hqd *hqd, unsigned int vmid)
+static const char *format_problem(const struct hqd *hqd)
 {
-	uint32_t control = REG_OF(hqd, HQD_PQ_CONTROL), status = REG_OF(hqd, HQD_HQ_STATUS0);
+	uint32_t fields = REG_OF(hqd, HQD_PQ_CONTROL) & PQ_AQL_FIELDS;
 
-	if (!(REG_OF(hqd, HQD_AQL_CONTROL) & BIT(0)))
-		return "it is not an AQL queue";
-	if ((control & PQ_AQL_FIELDS) != PQ_AQL_SETTING)
+	if (!is_aql(hqd))
+		return fields ? "it is a PM4 queue, with CP_HQD_PQ_CONTROL set for AQL" : NULL;
+	if (fields != PQ_AQL_SETTING)
 		return "CP_HQD_PQ_CONTROL is not set for AQL";
-	if (vmid && (control & PQ_PRIVILEGED))
-		return "it is a client's queue, but privileged";
-	if (!vmid)
+	if (!vmid_of(hqd))
 		return "it is an AQL queue in the kernel's VMID";
+	if (!(REG_OF(hqd, HQD_HQ_STATUS0) & STATUS_DISPATCH_PTR))
+		return "CP_HQD_HQ_STATUS0 does not ask for the dispatch pointer";
+	return NULL;
+}
+
+static const char *settings_problem(const struct hqd *hqd)
+{
+	unsigned int vmid = vmid_of(hqd);
+
+	if (vmid && (REG_OF(hqd, HQD_PQ_CONTROL) & PQ_PRIVILEGED))
+		return "it is a client's queue, but privileged";
 	if (ring_dwords(hqd) * 4 < MIN_RING_BYTES)
 		return "its ring is too small";
 	if (!PAIR_OF(hqd, HQD_EOP_BASE_ADDR))
 		return "it has no EOP buffer";
-	if (!(status & STATUS_DISPATCH_PTR))
-		return "CP_HQD_HQ_STATUS0 does not ask for the dispatch pointer";
-	if ((status & STATUS_PCIE_ATOMICS) && !pci_atomics_enabled())
+	if ((REG_OF(hqd, HQD_HQ_STATUS0) & STATUS_PCIE_ATOMICS) && !pci_atomics_enabled())
 		return "it relies on PCIe atomics, which are off";
 	if (REG_OF(hqd, HQD_PERSISTENT_STATE) & STATE_SAVES_WAVES)
 		return "it saves waves, which the model cannot do";
-	if (!gfx_vmid_register(vmid, R_SH_MEM_CONFIG) || !gfx_vmid_register(vmid, R_SH_MEM_BASES))
-		return "its VMID has no SH_MEM_CONFIG or SH_MEM_BASES";
-	if (!regs[R_IH_VMID__LUT + vmid])
+	if (!gfx_vmid_register(vmid, R_SH_MEM_CONFIG))
+		return "its VMID has no SH_MEM_CONFIG";
+	if (vmid && !gfx_vmid_register(vmid, R_SH_MEM_BASES))
+		return "its VMID has no SH_MEM_BASES";
+	if (vmid && !regs[R_IH_VMID__LUT + vmid])
 		return "its VMID has no PASID";
 	return NULL;
 }
 
 static const char *load_problem(const struct hqd *hqd)
 {
-	unsigned int vmid = bits(REG_OF(hqd, HQD_VMID), 3, 0);
 	struct seat seat = seat_of(hqd);
 	const char *problem = gfx_pipe_unready(seat.pipe);
 
 	if (ring_is_mapped(&seat))
 		return "a kernel ring has that place";
 	if (!problem)
-		problem = hub_unready(vmid);
+		problem = hub_unready(vmid_of(hqd));
 	if (!problem)
 		problem = doorbell_problem(hqd);
-	return problem ? problem : aql_problem(hqd, vmid);
+	if (!problem)
+		problem = format_problem(hqd);
+	return problem ? problem : settings_problem(hqd);
 }
 
-/* The CU masks are no registers: the firmware takes them from the MQD. */
+/* The host does not load the COMPUTE_ registers: the firmware takes them from the MQD. */
 static const char *read_mqd(struct hqd *hqd)
 {
-	static const unsigned int mask_dwords[] = { 0x17, 0x18, 0x1a, 0x1b, 0x2c, 0x2d };
-	uint32_t mqd[MQD_FIRST_REG];
+	uint32_t mqd[MQD_FIRST_REG], *compute_regs = &mqd[MQD_FIRST_COMPUTE_REG];
 
 	if (!mem_read(&mqd_agent, PAIR_OF(hqd, MQD_BASE_ADDR), mqd, sizeof(mqd)) ||
 	    mqd[0] != MQD_HEADER)
 		return "there is no MQD at CP_MQD_BASE_ADDR";
-	for (size_t i = 0; i < ARRAY_SIZE(mask_dwords); i++)
-		hqd->queue.cu_masks[i] = mqd[mask_dwords[i]];
+	if (is_aql(hqd))
+		compute_cu_masks(compute_regs, hqd->aql.cu_masks);
+	else
+		memcpy(hqd->pm4.compute.regs, compute_regs, sizeof(hqd->pm4.compute.regs));
 	return NULL;
+}
+
+static void write_mqd(const struct hqd *hqd)
+{
+	uint64_t mqd = PAIR_OF(hqd, MQD_BASE_ADDR);
+
+	mem_write(&mqd_agent, mqd + 4ull * MQD_FIRST_REG, hqd->regs, sizeof(hqd->regs));
+	if (!is_aql(hqd))
+		mem_write(&mqd_agent, mqd + 4ull * MQD_FIRST_COMPUTE_REG, hqd->pm4.compute.regs,
+			  sizeof(hqd->pm4.compute.regs));
+}
+
+static struct agent agent_of(const struct hqd *hqd, enum client client)
+{
+	return (struct agent){ "the MEC", HUB_GC, client, vmid_of(hqd), false };
 }
 
 static void poll_write_index(struct hqd *hqd)
 {
-	struct aql_queue *queue = &hqd->queue;
-	const struct agent agent = { "the MEC", HUB_GC, CLIENT_CPF, queue->vmid, false };
+	const struct agent agent = agent_of(hqd, CLIENT_CPF);
+	uint64_t *write = is_aql(hqd) ? &hqd->aql.write : &hqd->pm4.write;
 	uint64_t index;
 
 	hqd->polls_on_load = false;
 	if (opt.load_poll &&
 	    mem_read(&agent, PAIR_OF(hqd, HQD_PQ_WPTR_POLL_ADDR), &index, sizeof(index)))
-		queue->write = MAX(queue->write, index);
+		*write = MAX(*write, index);
 	engines_kick();
 }
 
 /* Its contents are opaque, but completions pass through it. */
 static bool touch_eop_buffer(const struct hqd *hqd)
 {
-	const struct agent agent = { "the MEC", HUB_GC, CLIENT_CPC, hqd->queue.vmid, false };
+	const struct agent agent = agent_of(hqd, CLIENT_CPC);
 
 	return mem_write64(&agent, PAIR_OF(hqd, HQD_EOP_BASE_ADDR) << 8, 0);
 }
 
-static void activate(struct hqd *hqd)
+static void set_up_aql(struct hqd *hqd, uint64_t rptr, uint64_t wptr)
 {
-	uint64_t wptr = join(REG_OF(hqd, HQD_PQ_WPTR_LO), REG_OF(hqd, HQD_PQ_WPTR_HI));
-	/* The read pointer is only a position in the ring, and gets its laps from the other. */
-	uint64_t rptr = wptr - (wptr - REG_OF(hqd, HQD_PQ_RPTR)) % ring_dwords(hqd);
-	struct aql_queue *queue = &hqd->queue;
-	const char *problem = load_problem(hqd);
-
-	*queue = (struct aql_queue){
+	hqd->aql = (struct aql_queue){
 		.seat = seat_of(hqd),
-		.vmid = bits(REG_OF(hqd, HQD_VMID), 3, 0),
+		.vmid = vmid_of(hqd),
 		.priority = bits(REG_OF(hqd, HQD_PIPE_PRIORITY), 1, 0),
 		.doorbell_id = bits(doorbell_of(hqd), 12, 3),
 		.pcie_atomics = REG_OF(hqd, HQD_HQ_STATUS0) & STATUS_PCIE_ATOMICS,
@@ -194,15 +227,71 @@ static void activate(struct hqd *hqd)
 		.fetch = rptr / PACKET_DWORDS,
 		.write = wptr / PACKET_DWORDS,
 	};
+}
+
+static void set_up_pm4(struct hqd *hqd, uint64_t rptr, uint64_t wptr)
+{
+	hqd->pm4 = (struct pm4_queue){
+		.pm4 = {
+			.seat = seat_of(hqd),
+			.privileged = REG_OF(hqd, HQD_PQ_CONTROL) & PQ_PRIVILEGED,
+			.doorbell_id = bits(doorbell_of(hqd), 12, 3),
+			.compute = &hqd->pm4.compute,
+			.streams[0] = {
+				.agent = agent_of(hqd, CLIENT_CPF),
+				.base = PAIR_OF(hqd, HQD_PQ_BASE) << 8,
+				.ring_dwords = ring_dwords(hqd),
+				.next = rptr,
+			},
+		},
+		.compute.priority = bits(REG_OF(hqd, HQD_PIPE_PRIORITY), 1, 0),
+		.write = wptr,
+		.report_address = PAIR_OF(hqd, HQD_PQ_RPTR_REPORT_ADDR),
+	};
+}
+
+/* How far an active queue has read, and may read, in dwords since its first packet. */
+static uint64_t read_position(const struct hqd *hqd)
+{
+	return is_aql(hqd) ? hqd->aql.read * PACKET_DWORDS : hqd->pm4.pm4.streams[0].next;
+}
+
+static uint64_t write_position(const struct hqd *hqd)
+{
+	return is_aql(hqd) ? hqd->aql.write * PACKET_DWORDS : hqd->pm4.write;
+}
+
+/* Ends the queue's waves, and halts it until it is loaded again. */
+static void kill_queue(struct hqd *hqd)
+{
+	if (is_aql(hqd))
+		aql_kill(&hqd->aql);
+	else
+		pm4_queue_kill(&hqd->pm4);
+}
+
+static void activate(struct hqd *hqd)
+{
+	uint64_t wptr = join(REG_OF(hqd, HQD_PQ_WPTR_LO), REG_OF(hqd, HQD_PQ_WPTR_HI));
+	/* The read pointer is only a position in the ring, and gets its laps from the other. */
+	uint64_t rptr = wptr - (wptr - REG_OF(hqd, HQD_PQ_RPTR)) % ring_dwords(hqd);
+	const char *problem = load_problem(hqd);
+
+	if (is_aql(hqd))
+		set_up_aql(hqd, rptr, wptr);
+	else
+		set_up_pm4(hqd, rptr, wptr);
 	if (!problem)
 		problem = read_mqd(hqd);
 	if (problem)
-		complain("HQD %u.%u is loaded in VMID %u, but %s", queue->seat.pipe,
-			 queue->seat.queue, queue->vmid, problem);
-	queue->halted = problem || !touch_eop_buffer(hqd);
+		complain("HQD %u.%u is loaded in VMID %u, but %s", seat_of(hqd).pipe,
+			 seat_of(hqd).queue, vmid_of(hqd), problem);
 	REG_OF(hqd, HQD_ACTIVE) = 1;
-	counters.queue_loads++;
-	if (hqd->polls_on_load && !queue->halted)
+	if (vmid_of(hqd))
+		counters.queue_loads++;
+	if (problem || !touch_eop_buffer(hqd))
+		kill_queue(hqd);
+	else if (hqd->polls_on_load)
 		poll_write_index(hqd);
 	engines_kick();
 }
@@ -210,25 +299,26 @@ static void activate(struct hqd *hqd)
 /* The saved write pointer is as far as the CP has got; a reload finds the rest by its poll. */
 static void deactivate(struct hqd *hqd)
 {
-	uint64_t position = hqd->queue.read * PACKET_DWORDS;
+	uint64_t position = read_position(hqd);
 
-	aql_report_read_index(&hqd->queue);
+	if (is_aql(hqd))
+		aql_report_read_index(&hqd->aql);
 	REG_OF(hqd, HQD_PQ_RPTR) = position % ring_dwords(hqd);
 	REG_OF(hqd, HQD_PQ_WPTR_LO) = position;
 	REG_OF(hqd, HQD_PQ_WPTR_HI) = position >> 32;
 	REG_OF(hqd, HQD_DEQUEUE_REQUEST) = DEQUEUE_NONE;
 	REG_OF(hqd, HQD_ACTIVE) = 0;
-	counters.dequeues++;
+	if (vmid_of(hqd))
+		counters.dequeues++;
 	if (opt.mqd_writeback)
-		mem_write(&mqd_agent, PAIR_OF(hqd, MQD_BASE_ADDR) + 4ull * MQD_FIRST_REG,
-			  hqd->regs, sizeof(hqd->regs));
+		write_mqd(hqd);
 }
 
 static void reset_waves(struct hqd *hqd)
 {
 	if (!is_active(hqd) || injected.wave_reset_ignored)
 		return;
-	aql_kill(&hqd->queue);
+	kill_queue(hqd);
 	if (REG_OF(hqd, HQD_DEQUEUE_REQUEST) && gfx_pipe_runs(seat_of(hqd).pipe))
 		deactivate(hqd);
 }
@@ -255,10 +345,10 @@ static uint32_t read_hqd(enum reg reg)
 	if (!hqd)
 		return 0;
 	if (is_active(hqd)) {
-		uint64_t wptr = hqd->queue.write * PACKET_DWORDS;
+		uint64_t wptr = write_position(hqd);
 
 		if (reg == R_CP_HQD_PQ_RPTR)
-			return hqd->queue.read * PACKET_DWORDS % ring_dwords(hqd);
+			return read_position(hqd) % ring_dwords(hqd);
 		if (reg == R_CP_HQD_PQ_WPTR_LO || reg == R_CP_HQD_PQ_WPTR_HI)
 			return reg == R_CP_HQD_PQ_WPTR_LO ? wptr : wptr >> 32;
 	}
@@ -309,12 +399,22 @@ static void write_poll_request(enum reg reg, uint32_t value)
 void hqd_doorbell(uint32_t offset, uint64_t value)
 {
 	for_each_hqd(hqd) {
-		if (listens(hqd) && doorbell_of(hqd) == offset) {
-			aql_doorbell(&hqd->queue, value);
-			engines_kick();
-		}
+		if (!listens(hqd) || doorbell_of(hqd) != offset)
+			continue;
+		if (is_aql(hqd))
+			aql_doorbell(&hqd->aql, value);
+		else
+			pm4_queue_doorbell(&hqd->pm4, value);
+		engines_kick();
 	}
 	rings_doorbell(offset, value);
+}
+
+static bool is_drained(const struct hqd *hqd)
+{
+	if (injected.dequeue_hang && vmid_of(hqd))
+		return false;
+	return is_aql(hqd) ? aql_drained(&hqd->aql) : pm4_queue_drained(&hqd->pm4);
 }
 
 enum progress hqd_step(void)
@@ -327,9 +427,10 @@ enum progress hqd_step(void)
 
 		if (!is_active(hqd) || !gfx_pipe_runs(seat_of(hqd).pipe))
 			continue;
-		progress = aql_step(&hqd->queue, draining);
+		progress = is_aql(hqd) ? aql_step(&hqd->aql, draining) :
+			   pm4_queue_step(&hqd->pm4, draining);
 		most = MAX(most, progress);
-		if (draining && aql_drained(&hqd->queue) && !injected.dequeue_hang)
+		if (draining && is_drained(hqd))
 			deactivate(hqd);
 	}
 	return most;
@@ -339,7 +440,7 @@ void hqd_reset_pipe(unsigned int pipe)
 {
 	for_each_hqd(hqd) {
 		if (seat_of(hqd).pipe == pipe) {
-			aql_kill(&hqd->queue);
+			kill_queue(hqd);
 			memset(hqd, 0, sizeof(*hqd));
 		}
 	}

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Opcodes and fields are those of amdgpu's nvd.h. */
 #include "card.h"
-#include "dispatch.h"
+#include "compute.h"
 #include "peer/peer.h"
 #include "pm4.h"
 #include "report.h"
@@ -11,6 +11,7 @@
 #define FILLER			0x80000000
 #define HEADER_ONLY		0x3fff	/* as the count of a NOP */
 #define IB_CHAIN		BIT(20)
+#define EVENT_CS_PARTIAL_FLUSH	7
 #define CODE_UNSUPPORTED	20
 
 enum opcode {
@@ -42,7 +43,7 @@ static enum verdict refuse(const struct pm4 *pm4, enum ih_source source)
 	return stop(pm4, source, 0);
 }
 
-static enum verdict reject(const struct pm4 *pm4, const char *problem, uint32_t dword)
+enum verdict pm4_reject(const struct pm4 *pm4, const char *problem, uint32_t dword)
 {
 	if (pm4->privileged)
 		complain("PM4 %s: %#x", problem, dword);
@@ -119,11 +120,19 @@ static enum verdict wait_reg_mem(const struct pm4_packet *p)
 	       PACKET_WAITS;
 }
 
+bool pm4_has_waves(const struct pm4 *pm4)
+{
+	return pm4->compute && !dispatch_finished(&pm4->compute->dispatch);
+}
+
+/* It takes effect at the end of the pipe, which is after the queue's waves. */
 static enum verdict release_mem(const struct pm4_packet *p)
 {
 	unsigned int data = bits(p->body[1], 31, 29), interrupt = bits(p->body[1], 26, 24);
 	uint64_t value = data > 2 ? card_clock() : join(p->body[4], p->body[5]);
 
+	if (pm4_has_waves(p->pm4))
+		return PACKET_WAITS;
 	if (data && !mem_write(&p->agent, join(p->body[2], p->body[3]), &value, data == 1 ? 4 : 8))
 		return PACKET_FAILED;
 	if (interrupt == 1 || interrupt == 2 || interrupt == 4)
@@ -139,9 +148,11 @@ static enum verdict acquire_mem(const struct pm4_packet *p)
 	return PACKET_DONE;
 }
 
-/* PM4 runs only while its queue has no waves, so no event has anything to wait for. */
+/* The other events concern caches, counters and drawing, which the model lacks. */
 static enum verdict event_write(const struct pm4_packet *p)
 {
+	if (bits(p->body[0], 5, 0) == EVENT_CS_PARTIAL_FLUSH && pm4_has_waves(p->pm4))
+		return PACKET_WAITS;
 	return PACKET_DONE;
 }
 
@@ -157,7 +168,7 @@ enum verdict pm4_call(struct pm4 *pm4, const uint32_t *body)
 		buffer.agent.vmid = bits(body[2], 27, 24);
 	if (!(body[2] & IB_CHAIN) || !pm4->level) {
 		if (pm4->level + 1 == PM4_LEVELS)
-			return reject(pm4, "buffers nest too deeply", body[2]);
+			return pm4_reject(pm4, "buffers nest too deeply", body[2]);
 		pm4->level++;
 	}
 	pm4->streams[pm4->level] = buffer;
@@ -190,14 +201,16 @@ static enum verdict execute(const struct pm4_packet *p, uint32_t header)
 	unsigned int opcode = bits(header, 15, 8);
 	const struct pm4_handler *handler = &handlers[opcode];
 
+	if (!handler->run && p->pm4->compute)
+		handler = &compute_handlers[opcode];
 	if (!handler->run && p->pm4->privileged)
 		handler = &kernel_pm4_handlers[opcode];
 	if (needs_privilege(opcode) && !p->pm4->privileged)
 		return refuse(p->pm4, IH_SOURCE_PRIV_INSTR);
 	if (!handler->run)
-		return reject(p->pm4, "opcode is unknown", opcode);
+		return pm4_reject(p->pm4, "opcode is unknown", opcode);
 	if (p->count < handler->least_count)
-		return reject(p->pm4, "packet is too short", header);
+		return pm4_reject(p->pm4, "packet is too short", header);
 	return handler->run(p);
 }
 
@@ -217,11 +230,11 @@ static enum verdict run_packet(struct pm4 *pm4, struct stream *stream)
 		return PACKET_DONE;
 	}
 	if (bits(header, 31, 30) != 3)
-		return reject(pm4, "header is not of type 3", header);
+		return pm4_reject(pm4, "header is not of type 3", header);
 	packet.agent.client = CLIENT_CPC;
 	packet.count = bits(header, 29, 16) + 1;
 	if (packet.count >= stream_left(stream))
-		return reject(pm4, "packet runs past the end of its buffer", header);
+		return pm4_reject(pm4, "packet runs past the end of its buffer", header);
 	if (!is_nop && !stream_peek(stream, 1, body, packet.count))
 		return PACKET_FAILED;
 
@@ -250,4 +263,11 @@ enum verdict pm4_run(struct pm4 *pm4)
 		engines_progressed();
 	}
 	return PACKET_AGAIN;
+}
+
+enum progress pm4_progress(enum verdict verdict)
+{
+	if (verdict == PACKET_AGAIN)
+		return PROGRESS_BUSY;
+	return verdict == PACKET_WAITS ? PROGRESS_BLOCKED : PROGRESS_IDLE;
 }

@@ -3,6 +3,7 @@
 #ifndef EMU_PM4_H
 #define EMU_PM4_H
 
+#include "engine.h"
 #include "gfx.h"
 #include "stream.h"
 
@@ -13,6 +14,7 @@ struct pm4 {
 	struct seat seat;
 	bool privileged;
 	unsigned int doorbell_id;
+	struct compute *compute;		/* NULL where the model does not dispatch */
 	unsigned int level;
 	struct stream streams[PM4_LEVELS];	/* a ring, then nested indirect buffers */
 };
@@ -33,5 +35,10 @@ struct pm4_handler {
 enum verdict pm4_run(struct pm4 *pm4);
 /* Enters the buffer that the body of an INDIRECT_BUFFER packet names. */
 enum verdict pm4_call(struct pm4 *pm4, const uint32_t *body);
+/* Reports a packet that is malformed, or that the model does not know. */
+enum verdict pm4_reject(const struct pm4 *pm4, const char *problem, uint32_t dword);
+bool pm4_has_waves(const struct pm4 *pm4);
+/* What a verdict of pm4_run() means for the engine that runs the ring. */
+enum progress pm4_progress(enum verdict verdict);
 
 #endif

@@ -91,10 +91,7 @@ enum progress rings_step(void)
 		mem_write32(&stream->agent, ring->setup.rptr_address,
 			    stream->next % stream->ring_dwords);
 		ring->halted = verdict == PACKET_FAILED;
-		if (verdict == PACKET_AGAIN)
-			most = PROGRESS_BUSY;
-		else if (verdict == PACKET_WAITS)
-			most = MAX(most, PROGRESS_BLOCKED);
+		most = MAX(most, pm4_progress(verdict));
 	}
 	return most;
 }
