@@ -78,10 +78,16 @@ docs:
 		sphinx-build -qW --keep-going Documentation build/docs
 	@echo "The manual is build/docs/gpu/aql/index.html"
 
+# The result is committed, so that building the module needs no GPU compiler.
+SCRUB_KERNEL := drivers/gpu/drm/aql/hw/aql_scrub_kernel
+scrub-kernel:
+	@words=$$(tools/vm/run --host --build none -- selftests/hw/scrub_words.sh \
+		$(SCRUB_KERNEL).S) && echo "$$words" >$(SCRUB_KERNEL).h
+
 include tools/packaging/install.mk
 
 clean:
 	rm -rf build
 
 .PHONY: all tools selftests $(TOOLS) $(SELFTESTS) module demo test test-debug test-peer \
-	test-full test-install test-switches test-rocm test-hw bench lint docs clean
+	test-full test-install test-switches test-rocm test-hw bench lint docs scrub-kernel clean

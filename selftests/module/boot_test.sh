@@ -52,7 +52,7 @@ need_idle_guest
 check "an unknown stage is refused before any register write" unknown_stage_is_refused_untouched
 check "an unknown firmware set is refused" not load firmware_set=all
 check "a fifth pipe is refused" not load pipes=5
-for stage in discovery reset bus mmhub ih psp firmware smu rlc gfxhub mec sdma; do
+for stage in discovery reset bus mmhub ih psp firmware smu rlc gfxhub mec sdma scrub; do
 	check "stop after $stage" probe_fails "stopped after stage $stage" stop_after=$stage
 done
 check "a card that reads as all ones" fault_is_named all_ones discovery MP0_SMN_C2PMSG_33
@@ -62,6 +62,8 @@ check "a silent PSP" fault_is_named psp_silent '(reset|psp)' MP0_SMN_C2PMSG
 check "a reset frees the stuck bootloader" probe_fails "stopped after" stop_after=reset
 check "a silent SMU" fault_is_named smu_silent smu MP1_SMN_C2PMSG_90
 check "a silent SDMA" fault_is_named sdma_silent sdma "SDMA fence"
+check "a clearing that never ends" fault_is_named kernel_dispatch_hang scrub "clearing fence"
+check "a clearing that misses two CUs" fault_is_named wgp_withheld scrub "clearing groups"
 check "the card works afterwards" works
 unload
 finish

@@ -13,5 +13,6 @@ aql-y += \
 	hw/aql_options.o \
 	hw/aql_pagetable.o \
 	hw/aql_psp.o \
+	hw/aql_scrub.o \
 	hw/aql_sdma.o \
 	hw/aql_smu.o

@@ -30,6 +30,11 @@ enum aql_vram_layout {
 	AQL_VRAM_GART		= AQL_VRAM_DEFAULT_PAGE + SZ_4K,
 	AQL_VRAM_EMPTY_ROOT	= AQL_VRAM_GART + SZ_4K,
 	AQL_VRAM_SMU_TABLE	= AQL_VRAM_EMPTY_ROOT + SZ_4K,
+	AQL_VRAM_SCRUB_KERNEL	= AQL_VRAM_SMU_TABLE + SZ_4K,
+	AQL_VRAM_SCRUB_COUNTS	= AQL_VRAM_SCRUB_KERNEL + SZ_4K,
+	AQL_VRAM_SCRUB_RING	= AQL_VRAM_SCRUB_COUNTS + SZ_4K,
+	AQL_VRAM_SCRUB_MQD	= AQL_VRAM_SCRUB_RING + SZ_4K,
+	AQL_VRAM_SCRUB_EOP	= AQL_VRAM_SCRUB_MQD + SZ_4K,
 	AQL_VRAM_CLIENTS	= SZ_2M,
 };
 
@@ -55,6 +60,9 @@ struct aql_writeback {
 	__le32 sdma_fence __aligned(64);
 	__le64 sdma_rptr __aligned(64);
 	__le64 sdma_wptr __aligned(64);
+	__le32 scrub_fence __aligned(64);
+	__le64 scrub_rptr __aligned(64);
+	__le64 scrub_wptr __aligned(64);
 };
 
 #define aql_writeback_address(hw, field) \
@@ -65,8 +73,9 @@ struct aql_gmc {
 	u64 vram_base;
 	struct aql_gart_buffer gart[AQL_GART_BUFFERS];
 	struct aql_writeback *writeback;
-	/* Faulting accesses of every VMID land here, so it holds nothing. */
+	/* Faulting accesses of every VMID land here. aql_hw_scrub() zeroes it. */
 	dma_addr_t dummy_page;
+	void *dummy_page_cpu;
 	u32 fault_cntl;
 	/* Covers the invalidation engine. */
 	struct mutex tlb_lock;
@@ -201,5 +210,7 @@ void aql_hqd_dump(struct aql_hw *hw, struct drm_printer *p);
 
 int aql_sdma_start(struct aql_hw *hw);
 void aql_sdma_stop(struct aql_hw *hw);
+
+int aql_scrub_start(struct aql_hw *hw);
 
 #endif

@@ -102,9 +102,8 @@ int aql_gmc_init(struct aql_hw *hw)
 	}
 	gmc->writeback = gmc->gart[AQL_GART_WRITEBACK].cpu;
 
-	if (!dmam_alloc_coherent(hw->dev, PAGE_SIZE, &gmc->dummy_page, GFP_KERNEL))
-		return -ENOMEM;
-	return 0;
+	gmc->dummy_page_cpu = dmam_alloc_coherent(hw->dev, PAGE_SIZE, &gmc->dummy_page, GFP_KERNEL);
+	return gmc->dummy_page_cpu ? 0 : -ENOMEM;
 }
 
 static void write_kernel_tables(struct aql_hw *hw)

@@ -76,6 +76,9 @@ static void set_address(u32 __iomem *low, u64 address, unsigned int shift)
 void aql_mqd_init(struct aql_hw *hw, const struct aql_hqd_config *config)
 {
 	u32 __iomem *image = image_of(hw, config->mqd), *regs = image + MQD_REGISTERS;
+	const u32 aql_bits = FIELD_PREP(CP_HQD_PQ_CONTROL__SLOT_BASED_WPTR, WPTR_COUNTS_PACKETS) |
+			     CP_HQD_PQ_CONTROL__QUEUE_FULL_EN |
+			     CP_HQD_PQ_CONTROL__NO_UPDATE_RPTR;
 
 	memset_io(image, 0, AQL_MQD_BYTES);
 	writel(MQD_HEADER_VALUE, image + MQD_HEADER);
@@ -90,8 +93,7 @@ void aql_mqd_init(struct aql_hw *hw, const struct aql_hqd_config *config)
 	/* PRIV_STATE and KMD_QUEUE stay clear here, which keeps a client's PM4 from registers. */
 	writel(FIELD_PREP(CP_HQD_PQ_CONTROL__QUEUE_SIZE, ilog2(config->ring_bytes / 4) - 1) |
 	       FIELD_PREP(CP_HQD_PQ_CONTROL__RPTR_BLOCK_SIZE, 5) |
-	       FIELD_PREP(CP_HQD_PQ_CONTROL__SLOT_BASED_WPTR, WPTR_COUNTS_PACKETS) |
-	       CP_HQD_PQ_CONTROL__QUEUE_FULL_EN | CP_HQD_PQ_CONTROL__NO_UPDATE_RPTR |
+	       (config->pm4 ? 0 : aql_bits) |
 	       (aql_options.tinygrad_mqd ? 0 : CP_HQD_PQ_CONTROL__UNORD_DISPATCH),
 	       regs + AT(CP_HQD_PQ_CONTROL));
 	/* This bit of the same name is about access to the image, and every queue has it. */
@@ -107,7 +109,8 @@ void aql_mqd_init(struct aql_hw *hw, const struct aql_hqd_config *config)
 	       regs + AT(CP_HQD_HQ_STATUS0));
 	writel(FIELD_PREP(CP_HQD_EOP_CONTROL__EOP_SIZE, ilog2(AQL_EOP_BYTES / 4) - 1),
 	       regs + AT(CP_HQD_EOP_CONTROL));
-	writel(FIELD_PREP(CP_HQD_AQL_CONTROL__CONTROL0, 1), regs + AT(CP_HQD_AQL_CONTROL));
+	writel(FIELD_PREP(CP_HQD_AQL_CONTROL__CONTROL0, !config->pm4),
+	       regs + AT(CP_HQD_AQL_CONTROL));
 }
 
 /* Deals the caller's pairs of CUs out over engines first, then arrays, as amdkfd does. */

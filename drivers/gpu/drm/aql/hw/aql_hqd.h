@@ -19,6 +19,7 @@ enum aql_hqd_priority {
 
 /* One queue. Addresses are in the queue's own address space. */
 struct aql_hqd_config {
+	bool pm4;		/* the ring holds PM4, not AQL, and its indices count dwords */
 	u64 mqd;		/* offset of AQL_MQD_BYTES in visible VRAM */
 	u64 ring;
 	u32 ring_bytes;

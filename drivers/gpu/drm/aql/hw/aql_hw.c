@@ -73,6 +73,7 @@ static const struct boot_stage {
 	{ "gfxhub",	aql_gmc_start_gfxhub },
 	{ "mec",	aql_gfx_start },
 	{ "sdma",	aql_sdma_start },
+	{ "scrub",	aql_scrub_start },
 };
 
 static bool is_last_stage(const struct boot_stage *stage)

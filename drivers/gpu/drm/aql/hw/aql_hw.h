@@ -101,6 +101,14 @@ void aql_hw_deliver_faults(struct aql_hw *hw);
 /* Prints the registers that explain a hang. */
 void aql_hw_dump(struct aql_hw *hw, struct drm_printer *p);
 
+/*
+ * Zeroes the LDS and registers of every CU and the page where faulting accesses
+ * land, and empties the GPU's caches. No HQD may be in use, and none is
+ * afterwards. Sleeps, allocates nothing and raises no interrupt. After a failure
+ * the last user's data may remain, so the card must be reset before others use it.
+ */
+int aql_hw_scrub(struct aql_hw *hw);
+
 /* One 64-bit store at a byte offset in the doorbell BAR, ordered after memory writes. */
 void aql_hw_ring_doorbell(struct aql_hw *hw, u32 offset, u64 value);
 u64 aql_hw_read_clock(struct aql_hw *hw);
