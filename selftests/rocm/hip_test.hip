@@ -223,6 +223,19 @@ static void memsets()
 	EXPECT(target.read() == expected);
 }
 
+static void large_bar_only_if_it_works()
+{
+	hipDeviceProp_t properties;
+	device_words value(1);
+
+	HIP(hipGetDeviceProperties(&properties, 0));
+	HIP(hipMemset(value.at, 1, 4));
+	HIP(hipDeviceSynchronize());
+	if (properties.isLargeBar)
+		EXPECT(*(volatile uint32_t *)value.at == 0x01010101);
+	EXPECT(value.read()[0] == 0x01010101);
+}
+
 static void pinned_memory()
 {
 	const words values = pattern(5000, 3);
@@ -649,6 +662,7 @@ static const struct test {
 	void (*run)();
 } tests[] = {
 	TEST(vector_add), TEST(device_memory), TEST(copies), TEST(memsets), TEST(pinned_memory),
+	TEST(large_bar_only_if_it_works),
 	TEST(registered_memory), TEST(past_the_memlock_limit), TEST(streams), TEST(host_callback),
 	TEST(event_timing), TEST(blocking_wait_sleeps), TEST(second_gpu_wakes_a_sleeper),
 	TEST(host_threads), TEST(dynamic_shared_memory), TEST(scratch), TEST(recursion),

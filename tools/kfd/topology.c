@@ -29,7 +29,8 @@ static void put_cpu(int fd)
 {
 	put(fd, "cpu_cores_count", get_nprocs());
 	put(fd, "mem_banks_count", 1);
-	put(fd, "io_links_count", gpu_count);
+	/* A link from the CPU to a GPU tells the runtimes that the CPU can reach its VRAM. */
+	put(fd, "io_links_count", 0);
 	put(fd, "p2p_links_count", 0);
 }
 
@@ -90,18 +91,16 @@ static void put_cache(int fd, const struct gpu *gpu, unsigned int index)
 	put(fd, "type", HSA_CACHE_TYPE_DATA | HSA_CACHE_TYPE_HSACU);
 }
 
-static void put_link(int fd, const struct gpu *gpu, bool from_gpu)
+static void put_link(int fd, const struct gpu *gpu)
 {
 	unsigned int flags = HSA_IOLINK_FLAGS_ENABLED;
 
 	if (!(gpu->info.features & DRM_AQL_DEVICE_PCIE_ATOMICS))
 		flags |= HSA_IOLINK_FLAGS_NO_ATOMICS_32_BIT | HSA_IOLINK_FLAGS_NO_ATOMICS_64_BIT;
-	if (!from_gpu)
-		flags |= HSA_IOLINK_FLAGS_NON_COHERENT;
 
 	put(fd, "type", HSA_IOLINK_TYPE_PCIEXPRESS);
-	put(fd, "node_from", from_gpu ? gpu->index + 1 : 0);
-	put(fd, "node_to", from_gpu ? 0 : gpu->index + 1);
+	put(fd, "node_from", gpu->index + 1);
+	put(fd, "node_to", 0);
 	put(fd, "weight", PCIE_WEIGHT);
 	put(fd, "flags", flags);
 }
@@ -142,8 +141,8 @@ static bool put_node_file(int fd, const struct gpu *gpu, const char *path)
 		put_memory(fd, gpu);
 	else if (gpu && is_properties(path, "caches", GPU_CACHES, &n))
 		put_cache(fd, gpu, n);
-	else if (is_properties(path, "io_links", gpu ? 1 : gpu_count, &n))
-		put_link(fd, gpu ?: &gpus[n], gpu);
+	else if (gpu && is_properties(path, "io_links", 1, &n))
+		put_link(fd, gpu);
 	else
 		return false;
 	return true;
