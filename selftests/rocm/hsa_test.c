@@ -6,8 +6,10 @@
 #include <fcntl.h>
 #include <semaphore.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <time.h>
 
+#include <hsa/amd_hsa_signal.h>
 #include <hsa/hsa.h>
 #include <hsa/hsa_ext_amd.h>
 
@@ -19,6 +21,9 @@
 
 #define HSA(call)	ASSERT_EQ(HSA_STATUS_SUCCESS, call)
 #define HSA_TEST(name)	TEST_F_TIMEOUT(hsa, name, 2 * PATIENCE_S)
+#define HSA_ABORTS(name) __TEST_F_IMPL(hsa, name, SIGUSR1, 2 * PATIENCE_S)
+
+#define UNMAPPED	((void *)0x123456000)
 
 extern const char kernels[], kernels_end[];
 asm(".pushsection .rodata\n"
@@ -37,6 +42,8 @@ FIXTURE(hsa) {
 		uint32_t total;
 	} *args;
 
+	/* Leaves a page fault to ROCr, which aborts. */
+	bool ignores_faults;
 	int stderr_fd;
 	/* Posted by a callback of the runtime's, which leaves the rest. */
 	sem_t called_back;
@@ -83,6 +90,8 @@ static void call_back(FIXTURE_DATA(hsa) *self)
 {
 	if (pread(self->stderr_fd, self->printed_by_then, sizeof(self->printed_by_then) - 1, 0) < 0)
 		abort();
+	/* Gives a wait that does not hold for the callback the time to show that. */
+	usleep(100000);
 	sem_post(&self->called_back);
 }
 
@@ -98,7 +107,7 @@ static hsa_status_t on_system_event(const hsa_amd_event_t *event, void *data)
 {
 	FIXTURE_DATA(hsa) *self = data;
 
-	if (event->event_type != HSA_AMD_GPU_MEMORY_FAULT_EVENT)
+	if (event->event_type != HSA_AMD_GPU_MEMORY_FAULT_EVENT || self->ignores_faults)
 		return HSA_STATUS_ERROR;
 	self->fault_address = event->memory_fault.virtual_address;
 	call_back(self);
@@ -237,7 +246,7 @@ HSA_TEST(unmapped_arguments)
 {
 	hsa_kernel_dispatch_packet_t packet = dispatch_of(self, "increment.kd");
 
-	packet.kernarg_address = (void *)0x123456000;
+	packet.kernarg_address = UNMAPPED;
 	ASSERT_TRUE(fail_with(self, packet));
 
 	EXPECT_PRINTED("0x123456000");
@@ -255,6 +264,200 @@ HSA_TEST(trap_reaches_the_callback)
 	ASSERT_TRUE(fail_with(self, dispatch_of(self, "trap.kd")));
 	EXPECT_EQ(HSA_STATUS_ERROR_ILLEGAL_INSTRUCTION, self->queue_error);
 	EXPECT_PRINTED("instruction");
+}
+
+/* The kernel's wave runs on after the fault, and completes the signal. */
+static void submit_fault(FIXTURE_DATA(hsa) *self)
+{
+	self->args->total_pointer = UNMAPPED;
+	submit(self, dispatch_of(self, "increment.kd"), 1);
+}
+
+HSA_TEST(fault_is_handled_before_the_wait_returns)
+{
+	self->stderr_fd = memfd_create("stderr", 0);
+	submit_fault(self);
+	EXPECT_EQ(0, finish(self, 0));
+	EXPECT_EQ(0, sem_trywait(&self->called_back));
+	EXPECT_EQ((uintptr_t)UNMAPPED, self->fault_address);
+}
+
+static bool note_order(hsa_signal_value_t value, void *data)
+{
+	FIXTURE_DATA(hsa) *self = data;
+
+	self->args->total = sem_trywait(&self->called_back) ? 1 : 2;
+	return false;
+}
+
+HSA_TEST(fault_is_handled_before_the_signal_handler_runs)
+{
+	self->stderr_fd = memfd_create("stderr", 0);
+	hsa_signal_store_relaxed(self->done, 1);
+	HSA(hsa_amd_signal_async_handler(self->done, HSA_SIGNAL_CONDITION_EQ, 0, note_order, self));
+	submit_fault(self);
+	hsa_signal_subtract_screlease(self->done, 1);
+	while (!__atomic_load_n(&self->args->total, __ATOMIC_ACQUIRE))
+		usleep(1000);
+	EXPECT_EQ(2, self->args->total);
+}
+
+/* The harness takes SIGABRT for a failed assertion, so an expected abort becomes SIGUSR1. */
+static void on_abort(int number)
+{
+	raise(SIGUSR1);
+}
+
+/*
+ * Each unhandled_fault test learns in its own way that a faulting kernel has ended, and then
+ * claims success. It must be aborted first. fault.sh repeats these tests.
+ */
+static void submit_unhandled_fault(FIXTURE_DATA(hsa) *self)
+{
+	hsa_kernel_dispatch_packet_t packet = dispatch_of(self, "increment.kd");
+
+	self->ignores_faults = true;
+	self->args->total_pointer = UNMAPPED;
+	/* ROCr prints a page of diagnostics before it aborts. */
+	dup2(memfd_create("stderr", 0), STDERR_FILENO);
+	signal(SIGABRT, on_abort);
+	submit(self, packet, 1);
+}
+
+/* Exits by a way that the layer cannot see, so that only the wait can have prevented it. */
+static bool claim_success(hsa_signal_value_t value, void *unused)
+{
+	return syscall(SYS_exit_group, 0);
+}
+
+/* Waits with no call that the layer could see. */
+static void poll_memory(FIXTURE_DATA(hsa) *self)
+{
+	const amd_signal_t *signal = (const amd_signal_t *)self->done.handle;
+
+	while (signal->value)
+		;
+}
+
+HSA_ABORTS(unhandled_fault_spinning_wait)
+{
+	submit_unhandled_fault(self);
+	hsa_signal_wait_scacquire(self->done, HSA_SIGNAL_CONDITION_EQ, 0, UINT64_MAX,
+				  HSA_WAIT_STATE_ACTIVE);
+	claim_success(0, NULL);
+}
+
+HSA_ABORTS(unhandled_fault_sleeping_wait)
+{
+	submit_unhandled_fault(self);
+	finish(self, 0);
+	claim_success(0, NULL);
+}
+
+HSA_ABORTS(unhandled_fault_wait_any)
+{
+	hsa_signal_condition_t condition = HSA_SIGNAL_CONDITION_EQ;
+	hsa_signal_value_t zero = 0;
+
+	submit_unhandled_fault(self);
+	hsa_amd_signal_wait_any(1, &self->done, &condition, &zero, UINT64_MAX,
+				HSA_WAIT_STATE_ACTIVE, NULL);
+	claim_success(0, NULL);
+}
+
+HSA_ABORTS(unhandled_fault_load)
+{
+	submit_unhandled_fault(self);
+	while (hsa_signal_load_relaxed(self->done))
+		;
+	claim_success(0, NULL);
+}
+
+HSA_ABORTS(unhandled_fault_signal_handler)
+{
+	submit_unhandled_fault(self);
+	if (!hsa_amd_signal_async_handler(self->done, HSA_SIGNAL_CONDITION_EQ, 0, claim_success,
+					  NULL))
+		pause();
+}
+
+HSA_ABORTS(unhandled_fault_exit)
+{
+	submit_unhandled_fault(self);
+	poll_memory(self);
+	exit(0);
+}
+
+HSA_ABORTS(unhandled_fault_immediate_exit)
+{
+	submit_unhandled_fault(self);
+	poll_memory(self);
+	_exit(0);
+}
+
+HSA_ABORTS(unhandled_fault_quick_exit)
+{
+	submit_unhandled_fault(self);
+	poll_memory(self);
+	quick_exit(0);
+}
+
+/* With no interrupts ROCr listens for no fault, so the layer itself has to end the program. */
+HSA_ABORTS(fault_that_nobody_listens_for)
+{
+	HSA(hsa_queue_destroy(self->queue));
+	HSA(hsa_shut_down());
+	setenv("HSA_ENABLE_INTERRUPT", "0", 1);
+	memset(self, 0, sizeof(*self));
+	hsa_setup(_metadata, self, variant);
+	submit_unhandled_fault(self);
+	finish(self, 0);
+	claim_success(0, NULL);
+}
+
+struct pool_check {
+	hsa_agent_t cpu;
+	int accessible;
+};
+
+static hsa_status_t store_to_pool(hsa_amd_memory_pool_t pool, void *data)
+{
+	hsa_amd_memory_pool_access_t access;
+	struct pool_check *check = data;
+	bool allocates;
+	void *memory;
+
+	hsa_amd_memory_pool_get_info(pool, HSA_AMD_MEMORY_POOL_INFO_RUNTIME_ALLOC_ALLOWED,
+				     &allocates);
+	hsa_amd_agent_memory_pool_get_info(check->cpu, pool, HSA_AMD_AGENT_MEMORY_POOL_INFO_ACCESS,
+					   &access);
+	if (!allocates || access == HSA_AMD_MEMORY_POOL_ACCESS_NEVER_ALLOWED)
+		return HSA_STATUS_SUCCESS;
+	if (hsa_amd_memory_pool_allocate(pool, 4096, 0, &memory) ||
+	    hsa_amd_agents_allow_access(1, &check->cpu, NULL, memory))
+		return HSA_STATUS_ERROR;
+	*(volatile uint32_t *)memory = 1;
+	check->accessible++;
+	return hsa_amd_memory_pool_free(memory);
+}
+
+static hsa_status_t store_to_pools(hsa_agent_t agent, void *data)
+{
+	struct pool_check *check = data;
+
+	/* The CPU is the first agent. */
+	if (!check->cpu.handle)
+		check->cpu = agent;
+	return hsa_amd_agent_iterate_memory_pools(agent, store_to_pool, check);
+}
+
+/* From 6.4 on, ROCm's own code stores to VRAM if it is told that the CPU can. */
+HSA_TEST(accessible_pools_take_a_cpu_store)
+{
+	struct pool_check check = {};
+
+	HSA(hsa_iterate_agents(store_to_pools, &check));
+	EXPECT_LT(0, check.accessible);
 }
 
 /* ROCr reads the stalled packet from its own ring, in a slot that has been used before. */

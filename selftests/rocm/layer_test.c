@@ -4,13 +4,16 @@
 #include <fcntl.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 
+#include <aql/hsa.h>
 #include <linux/kfd_ioctl.h>
 
 #include "kselftest_harness.h"
 
 #define TOPOLOGY	"/sys/devices/virtual/kfd/kfd/topology/"
+#define PAGE_BYTES	4096UL
 #define MAILBOX_BYTES	(KFD_SIGNAL_EVENT_LIMIT * sizeof(__u64))
 
 /* 0 or the errno. */
@@ -128,9 +131,23 @@ static int allocate(FIXTURE_DATA(layer) *self, __u32 kind, __u64 size, __u64 *ha
 	return err;
 }
 
+/* Host memory that all GPUs reach. Its handle is its address. */
+static int allocate_mapped(FIXTURE_DATA(layer) *self, __u64 size, __u64 *handle)
+{
+	struct kfd_ioctl_map_memory_to_gpu_args map = {
+		.device_ids_array_ptr = (uintptr_t)self->gpu_ids, .n_devices = self->gpus,
+	};
+	int err = allocate(self, KFD_IOC_ALLOC_MEM_FLAGS_GTT | KFD_IOC_ALLOC_MEM_FLAGS_EXECUTABLE,
+			   size, handle);
+
+	if (err)
+		return err;
+	map.handle = *handle;
+	return KFD(MAP_MEMORY_TO_GPU, &map);
+}
+
 FIXTURE_SETUP(layer)
 {
-	struct kfd_ioctl_map_memory_to_gpu_args map = {};
 	__u32 version;
 	char path[128];
 	void *device;
@@ -153,12 +170,7 @@ FIXTURE_SETUP(layer)
 	close(self->render);
 	self->render = amdgpu_device_get_fd(device);
 
-	ASSERT_EQ(0, allocate(self, KFD_IOC_ALLOC_MEM_FLAGS_GTT, MAILBOX_BYTES, &self->mailboxes));
-	map.handle = self->mailboxes;
-	map.device_ids_array_ptr = (uintptr_t)self->gpu_ids;
-	map.n_devices = self->gpus;
-	ASSERT_EQ(0, KFD(MAP_MEMORY_TO_GPU, &map));
-	ASSERT_EQ(self->gpus, map.n_success);
+	ASSERT_EQ(0, allocate_mapped(self, MAILBOX_BYTES, &self->mailboxes));
 }
 
 FIXTURE_TEARDOWN(layer)
@@ -244,6 +256,114 @@ TEST_F(layer, all_events_in_one_wait)
 	EXPECT_EQ(0, wait_briefly(self, events, last + 1, false));
 	EXPECT_EQ(0, ON_EVENT(DESTROY_EVENT, events[7].event_id));
 	EXPECT_NE(0, create_event(self, true));
+}
+
+/* A queue whose ring is the page at @memory, with its amd_queue_t in the next page. */
+static struct kfd_ioctl_create_queue_args queue_in(FIXTURE_DATA(layer) *self, __u64 memory)
+{
+	struct aql_amd_queue *descriptor = (void *)(uintptr_t)(memory + PAGE_BYTES);
+	__u16 *ring = (void *)(uintptr_t)memory;
+
+	for (size_t i = 0; i < PAGE_BYTES / sizeof(*ring); i += 64 / sizeof(*ring))
+		ring[i] = AQL_PACKET_INVALID;
+	return (struct kfd_ioctl_create_queue_args){
+		.gpu_id = self->gpu_ids[0],
+		.queue_type = KFD_IOC_QUEUE_TYPE_COMPUTE_AQL,
+		.queue_percentage = 100,
+		.queue_priority = 7,
+		.ring_base_address = memory,
+		.ring_size = PAGE_BYTES,
+		.read_pointer_address = (uintptr_t)&descriptor->read_dispatch_id,
+		.write_pointer_address = (uintptr_t)&descriptor->write_dispatch_id,
+	};
+}
+
+#define DESTROY_QUEUE(id) \
+	KFD(DESTROY_QUEUE, &(struct kfd_ioctl_destroy_queue_args){ .queue_id = (id) })
+
+/* Whether the GPU has the pages that the CPU sees: the driver writes to a new queue's memory. */
+static bool is_shared_with_the_gpu(FIXTURE_DATA(layer) *self, __u64 memory)
+{
+	const struct aql_amd_queue *descriptor = (void *)(uintptr_t)(memory + PAGE_BYTES);
+	struct kfd_ioctl_create_queue_args queue = queue_in(self, memory);
+
+	return !KFD(CREATE_QUEUE, &queue) && !DESTROY_QUEUE(queue.queue_id) &&
+	       descriptor->read_dispatch_id_field_base_byte_offset;
+}
+
+/* The sizes that libhsakmt gives to a wave-save area, and to the debugger's part after it. */
+static void size_save_area(__u64 *save_bytes, __u64 *debug_bytes)
+{
+	__u64 cus = read_number(TOPOLOGY "nodes/1/properties", "simd_count ") / 2;
+	__u64 stack = sizeof(struct kfd_context_save_area_header) + cus * 32 * 12 + 8;
+
+	*save_bytes = roundup(stack, PAGE_BYTES) + cus * 0x75000;
+	*debug_bytes = roundup(cus * 32 * 32, PAGE_BYTES);
+}
+
+/* For each queue libhsakmt allocates a page of VRAM and then the area. So may any program. */
+TEST_F(layer, buffer_like_a_save_area_works)
+{
+	__u64 save_bytes, debug_bytes, page, buffer;
+
+	size_save_area(&save_bytes, &debug_bytes);
+	ASSERT_EQ(0, allocate(self, KFD_IOC_ALLOC_MEM_FLAGS_VRAM, PAGE_BYTES, &page));
+	ASSERT_EQ(0, allocate_mapped(self, save_bytes + debug_bytes, &buffer));
+	EXPECT_TRUE(is_shared_with_the_gpu(self, buffer));
+}
+
+/* The driver's buffers of host memory count here. */
+static long shmem_kib(void)
+{
+	return read_number("/proc/meminfo", "Shmem:");
+}
+
+TEST_F(layer, save_area_is_given_up_only_while_its_queue_lives)
+{
+	struct kfd_ioctl_create_queue_args queue;
+	__u64 save_bytes, debug_bytes, ring, area;
+	long with_area;
+
+	size_save_area(&save_bytes, &debug_bytes);
+	ASSERT_EQ(0, allocate_mapped(self, 2 * PAGE_BYTES, &ring));
+	ASSERT_EQ(0, allocate_mapped(self, save_bytes + debug_bytes, &area));
+	*(int *)(uintptr_t)area = 42;
+	with_area = shmem_kib();
+
+	queue = queue_in(self, ring);
+	queue.ctx_save_restore_address = area;
+	queue.ctx_save_restore_size = save_bytes;
+	ASSERT_EQ(0, KFD(CREATE_QUEUE, &queue));
+	EXPECT_LT((long)save_bytes / 1024 / 2, with_area - shmem_kib());
+	EXPECT_EQ(42, *(int *)(uintptr_t)area);
+	ASSERT_EQ(0, DESTROY_QUEUE(queue.queue_id));
+	EXPECT_EQ(42, *(int *)(uintptr_t)area);
+	EXPECT_TRUE(is_shared_with_the_gpu(self, area));
+}
+
+TEST_F(layer, ring_cannot_move)
+{
+	struct kfd_ioctl_update_queue_args update = {
+		.ring_size = PAGE_BYTES, .queue_percentage = 100, .queue_priority = 7,
+	};
+	struct kfd_ioctl_create_queue_args queue;
+
+	ASSERT_EQ(0, allocate_mapped(self, 3 * PAGE_BYTES, &update.ring_base_address));
+	queue = queue_in(self, update.ring_base_address);
+	ASSERT_EQ(0, KFD(CREATE_QUEUE, &queue));
+	update.queue_id = queue.queue_id;
+	EXPECT_EQ(0, KFD(UPDATE_QUEUE, &update));
+	update.ring_base_address += 2 * PAGE_BYTES;
+	EXPECT_EQ(EOPNOTSUPP, KFD(UPDATE_QUEUE, &update));
+}
+
+/* Nothing would flush the CPU's stores to it. */
+TEST_F(layer, public_vram_is_refused)
+{
+	const __u32 kind = KFD_IOC_ALLOC_MEM_FLAGS_VRAM | KFD_IOC_ALLOC_MEM_FLAGS_PUBLIC;
+	__u64 handle;
+
+	EXPECT_EQ(EINVAL, allocate(self, kind, PAGE_BYTES, &handle));
 }
 
 TEST_F(layer, absent_features_are_refused)

@@ -1,8 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* An OpenCL program. Its tests share one process, because compiling is slow. */
+/*
+ * An OpenCL program. Its tests share one process, because compiling is slow.
+ *
+ * With --fault it runs a faulting kernel instead, and exits with 0 if clFinish() returns success.
+ */
 #define CL_TARGET_OPENCL_VERSION 200
 #include <CL/cl.h>
 #include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include "kselftest.h"
 
@@ -22,6 +28,7 @@ static const char *source =
 	"	}"
 	"	if (!me) sums[get_group_id(0)] = tile[0];"
 	"}"
+	"kernel void fault(global uint *unused) { *(global uint *)0x123456000 = 1; }"
 	"kernel void number(global uint *out) {"
 	"	atomic_add(&out[get_global_id(1) * 100 + get_global_id(0)],"
 	"		   get_global_id(1) << 16 | get_global_id(0));"
@@ -132,8 +139,24 @@ static void test_partial_group(void)
 	ksft_test_result(!wrong, "partial_group\n");
 }
 
-int main(void)
+static void fault(void)
 {
+	const size_t one = 1;
+	cl_kernel kernel;
+
+	set_up();
+	kernel = kernel_on("fault", NULL);
+	CL(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &one, &one, 0, NULL, NULL));
+	CL(clFinish(queue));
+	/* The layer would stop a call of exit(). */
+	syscall(SYS_exit_group, 0);
+}
+
+int main(int argc, char **argv)
+{
+	if (argc > 1 && !strcmp(argv[1], "--fault"))
+		fault();
+
 	ksft_print_header();
 	ksft_set_plan(3);
 	set_up();

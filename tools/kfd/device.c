@@ -10,6 +10,7 @@
 #include "device.h"
 #include "event.h"
 #include "gpu.h"
+#include "loss.h"
 #include "memory.h"
 #include "monitor.h"
 #include "queue.h"
@@ -33,6 +34,7 @@ static void forget_in_child(void)
 	latest_fd = -1;
 	pthread_mutex_init(&open_lock, NULL);
 	monitor_forget();
+	loss_forget_all();
 	queue_forget_all();
 	event_forget_all();
 	wake_forget_all();

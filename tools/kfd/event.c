@@ -8,6 +8,7 @@
 
 #include "event.h"
 #include "gpu.h"
+#include "loss.h"
 #include "wake.h"
 
 #define NSEC_PER_MSEC		1000000LL
@@ -20,7 +21,8 @@ struct event {
 	uint32_t id;
 	uint32_t type;
 	bool auto_reset;
-	bool has_exception;
+	/* The GPU whose loss @exception describes, if there is one. */
+	const struct gpu *lost_gpu;
 	/* The event is set while the wake count differs from this. */
 	uint64_t reset_count;
 	struct kfd_hsa_memory_exception_data exception;
@@ -158,25 +160,39 @@ int event_reset(struct kfd_ioctl_reset_event_args *args)
 	err = event ? wait_items(&item, 1, false, 0) : -EINVAL;
 	if (!err) {
 		event->reset_count = item.wake_count;
-		event->has_exception = false;
+		event->lost_gpu = NULL;
 	}
 	pthread_mutex_unlock(&lock);
 	return err == -ETIME ? 0 : err;
 }
 
-void event_raise(uint32_t type, const struct kfd_event_data *exception)
+void event_wake_all(void)
 {
+	pthread_mutex_lock(&lock);
+	for (struct event *event = slots; event < slots + slots_used; event++) {
+		if (event->id && event->type == KFD_IOC_EVENT_SIGNAL)
+			wake_notify(event->id);
+	}
+	pthread_mutex_unlock(&lock);
+}
+
+void event_raise(const struct gpu *gpu, uint32_t type, const struct kfd_event_data *exception)
+{
+	bool heard = false;
+
 	pthread_mutex_lock(&lock);
 	for (struct event *event = slots; event < slots + slots_used; event++) {
 		if (!event->id || event->type != type)
 			continue;
 		/* This member is the largest of the union, so it carries either kind. */
-		if (exception)
-			event->exception = exception->memory_exception_data;
-		event->has_exception = exception;
+		event->exception = exception->memory_exception_data;
+		event->lost_gpu = gpu;
 		wake_notify(event->id);
+		heard = true;
 	}
 	pthread_mutex_unlock(&lock);
+	if (!heard)
+		loss_note_unheard(gpu);
 }
 
 static int64_t deadline_after(uint32_t timeout_ms)
@@ -231,7 +247,8 @@ static bool finish_wait(struct kfd_event_data *data, const struct drm_aql_wait_i
 	for (uint32_t i = 0; i < count; i++) {
 		struct event *event = find(data[i].event_id);
 
-		if (event && event->has_exception) {
+		if (event && event->lost_gpu) {
+			loss_note_taken(event->lost_gpu);
 			data[i].memory_exception_data = event->exception;
 			exception = true;
 		}
@@ -269,6 +286,7 @@ int event_wait(struct kfd_ioctl_wait_events_args *args)
 	struct drm_aql_wait_item few[SHORT_WAIT_ITEMS], *many = NULL;
 	int err;
 
+	loss_note_handled();
 	args->wait_result = KFD_IOC_WAIT_RESULT_FAIL;
 	if (args->num_events > gpus[0].limits.max_wait_items)
 		return -E2BIG;

@@ -18,7 +18,6 @@
 
 #include "device.h"
 #include "gpu.h"
-#include "memory.h"
 #include "topology.h"
 
 /* Looked up on first use, which may come before any constructor has run. */
@@ -157,9 +156,6 @@ void *mmap(void *address, size_t length, int protection, int flags, int fd, off_
 {
 	void *mapping;
 
-	if (offset == MEMORY_ANONYMOUS_OFFSET && gpu_count)
-		return NEXT(mmap)(address, length, protection,
-				  (flags & ~MAP_TYPE) | MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 	if (flags & MAP_ANONYMOUS || !device_owns(fd))
 		return NEXT(mmap)(address, length, protection, flags, fd, offset);
 

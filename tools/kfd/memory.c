@@ -3,6 +3,8 @@
 #include <pthread.h>
 #include <search.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 
 #include "gpu.h"
@@ -14,13 +16,18 @@
 #define UNCACHED_FLAGS	(KFD_IOC_ALLOC_MEM_FLAGS_COHERENT | KFD_IOC_ALLOC_MEM_FLAGS_UNCACHED | \
 			 KFD_IOC_ALLOC_MEM_FLAGS_EXT_COHERENT)
 
+/* The debugger's part of a wave-save area has 32 bytes for each of a CU's 32 waves. */
+#define DEBUG_BYTES_PER_CU	1024ULL
+
 enum backing {
 	/* A buffer of its owner's file. Other GPUs can import it, unless it is in VRAM. */
 	BACKING_BUFFER,
 	/* The program's pages, pinned by each GPU that maps them. */
 	BACKING_PINNED,
-	/* Addresses that no GPU reaches: doorbells, and the area for saving waves. */
+	/* Doorbells, which are mapped through /dev/kfd and which no GPU reaches. */
 	BACKING_NONE,
+	/* A wave-save area whose buffer has been released. No GPU reaches it either. */
+	BACKING_RELEASED,
 };
 
 struct allocation {
@@ -28,11 +35,14 @@ struct allocation {
 	uint64_t size;
 	enum backing backing;
 	const struct gpu *owner;
+	uint32_t placement;
 	uint64_t pinned_pointer;
 	uint32_t map_flags;
 	/* By GPU; under the lock. */
 	uint32_t handles[MAX_GPUS];
 	bool bound[MAX_GPUS];
+	/* The GPUs to which a released area is bound again when it is restored. */
+	bool rebind[MAX_GPUS];
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -53,42 +63,16 @@ static struct allocation *find(uint64_t handle)
 	return node ? *node : NULL;
 }
 
-/* What amdkfd demands of a gfx1100 queue; see kfd_queue_ctx_save_restore_size(). */
-static uint64_t save_area_bytes(const struct gpu *gpu)
-{
-	const uint64_t state_per_cu = 0x75000, stack_per_wave = 12, debug_per_wave = 32;
-	uint64_t waves = gpu->info.compute_units * 32ULL;
-	uint64_t stack = sizeof(struct kfd_context_save_area_header) + waves * stack_per_wave + 8;
-
-	return PAGE_ALIGN(stack) + PAGE_ALIGN(gpu->info.compute_units * state_per_cu) +
-	       PAGE_ALIGN(waves * debug_per_wave);
-}
-
-/*
- * For each queue, libhsakmt allocates one page of VRAM and next an area into which amdkfd would
- * save running waves: 44 MiB on the whole chip. This driver saves none, so the area is left as
- * anonymous memory, of which only the header is ever touched. No flag marks it, so it is known by
- * that order and its exact size.
- */
-static bool is_save_area(const struct gpu *gpu, uint32_t kind, uint64_t size)
-{
-	static __thread bool after_vram_page;
-	bool matches = after_vram_page && kind == KFD_IOC_ALLOC_MEM_FLAGS_GTT &&
-		       size == save_area_bytes(gpu);
-
-	after_vram_page = kind == KFD_IOC_ALLOC_MEM_FLAGS_VRAM && size == PAGE_BYTES;
-	return matches;
-}
-
 static int create_buffer(struct allocation *memory, const struct gpu *gpu, uint32_t placement,
-			 uint32_t flags, __u64 *mmap_offset)
+			 __u64 *mmap_offset)
 {
 	uint64_t offset = 0;
-	int err = aql_gem_create(gpu->device, memory->size, placement, flags,
+	int err = aql_gem_create(gpu->device, memory->size, placement, 0,
 				 &memory->handles[gpu->index], &offset);
 
 	memory->backing = BACKING_BUFFER;
 	memory->owner = gpu;
+	memory->placement = placement;
 	*mmap_offset = offset;
 	return err;
 }
@@ -96,21 +80,19 @@ static int create_buffer(struct allocation *memory, const struct gpu *gpu, uint3
 static int choose_backing(struct allocation *memory, const struct gpu *gpu,
 			  struct kfd_ioctl_alloc_memory_of_gpu_args *args)
 {
-	uint32_t kind = args->flags & KIND_FLAGS;
-
-	if (is_save_area(gpu, kind, memory->size) || kind == KFD_IOC_ALLOC_MEM_FLAGS_DOORBELL) {
+	switch (args->flags & KIND_FLAGS) {
+	case KFD_IOC_ALLOC_MEM_FLAGS_DOORBELL:
 		memory->backing = BACKING_NONE;
-		args->mmap_offset = MEMORY_ANONYMOUS_OFFSET;
 		return 0;
-	}
-
-	switch (kind) {
 	case KFD_IOC_ALLOC_MEM_FLAGS_VRAM:
-		return create_buffer(memory, gpu, DRM_AQL_PLACEMENT_VRAM,
-				     args->flags & KFD_IOC_ALLOC_MEM_FLAGS_PUBLIC ?
-				     DRM_AQL_GEM_CPU_ACCESS : 0, &args->mmap_offset);
+		/* As amdkfd does with a small BAR. Nothing would flush the CPU's stores. */
+		if (args->flags & KFD_IOC_ALLOC_MEM_FLAGS_PUBLIC) {
+			gpu_report(gpu, "VRAM that the CPU can reach is not available");
+			return -EINVAL;
+		}
+		return create_buffer(memory, gpu, DRM_AQL_PLACEMENT_VRAM, &args->mmap_offset);
 	case KFD_IOC_ALLOC_MEM_FLAGS_GTT:
-		return create_buffer(memory, gpu, DRM_AQL_PLACEMENT_SYSTEM, 0, &args->mmap_offset);
+		return create_buffer(memory, gpu, DRM_AQL_PLACEMENT_SYSTEM, &args->mmap_offset);
 	case KFD_IOC_ALLOC_MEM_FLAGS_USERPTR:
 		memory->backing = BACKING_PINNED;
 		memory->pinned_pointer = args->mmap_offset;
@@ -153,6 +135,10 @@ static int bind_to(struct allocation *memory, const struct gpu *gpu)
 {
 	int err = 0;
 
+	if (memory->backing == BACKING_RELEASED) {
+		memory->rebind[gpu->index] = true;
+		return 0;
+	}
 	if (memory->backing == BACKING_NONE || memory->bound[gpu->index])
 		return 0;
 	if (!memory->handles[gpu->index])
@@ -174,15 +160,22 @@ static int unbind_from(struct allocation *memory, const struct gpu *gpu)
 	if (err && err != -EIO && err != -ENODEV)
 		return err;
 	memory->bound[gpu->index] = false;
+	memory->rebind[gpu->index] = false;
 	return 0;
 }
 
-static void release(struct allocation *memory)
+static void close_handles(struct allocation *memory)
 {
 	for_each_gpu(gpu) {
 		if (memory->handles[gpu->index])
 			aql_gem_close(gpu->device, memory->handles[gpu->index]);
+		memory->handles[gpu->index] = 0;
 	}
+}
+
+static void release(struct allocation *memory)
+{
+	close_handles(memory);
 	free(memory);
 }
 
@@ -278,6 +271,95 @@ int memory_unmap(struct kfd_ioctl_unmap_memory_from_gpu_args *args)
 {
 	return apply(unbind_from, args->handle, to_pointer(args->device_ids_array_ptr),
 		     args->n_devices, &args->n_success);
+}
+
+/* Maps other memory over a wave-save area, and carries the header's page over to it. */
+static int remap_save_area(const struct allocation *area, int flags, int fd, uint64_t offset)
+{
+	void *pointer = to_pointer(area->address);
+	char header[PAGE_BYTES];
+
+	memcpy(header, pointer, sizeof(header));
+	if (mmap(pointer, area->size, PROT_READ | PROT_WRITE, flags | MAP_FIXED, fd,
+		 (off_t)offset) == MAP_FAILED)
+		return -errno;
+	madvise(pointer, area->size, MADV_DONTFORK);
+	madvise(pointer, area->size, MADV_NOHUGEPAGE);
+	memcpy(pointer, header, sizeof(header));
+	return 0;
+}
+
+static void bind_again(struct allocation *area)
+{
+	for_each_gpu(gpu) {
+		int err = area->rebind[gpu->index] ? bind_to(area, gpu) : 0;
+
+		if (err && err != -EIO && err != -ENODEV)
+			gpu_report(gpu, "cannot bind a wave-save area again: %s", aql_error());
+		area->rebind[gpu->index] = false;
+	}
+}
+
+/* If a step fails, the area simply keeps its buffer. */
+static void release_save_area(struct allocation *area)
+{
+	int err = 0;
+
+	for_each_gpu(gpu) {
+		bool bound = area->bound[gpu->index];
+
+		err = err ?: unbind_from(area, gpu);
+		area->rebind[gpu->index] = bound;
+	}
+	if (err || remap_save_area(area, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0)) {
+		bind_again(area);
+		return;
+	}
+	close_handles(area);
+	area->backing = BACKING_RELEASED;
+}
+
+void memory_release_save_area(const struct gpu *gpu, uint64_t address, uint32_t save_bytes)
+{
+	/* KFD's interface wants a whole allocation of this size, so it holds nothing else. */
+	uint64_t size = PAGE_ALIGN(save_bytes + gpu->info.compute_units * DEBUG_BYTES_PER_CU);
+	struct allocation *area;
+
+	pthread_mutex_lock(&lock);
+	area = find(address);
+	if (area && area->size == size && area->backing == BACKING_BUFFER &&
+	    area->placement == DRM_AQL_PLACEMENT_SYSTEM)
+		release_save_area(area);
+	pthread_mutex_unlock(&lock);
+}
+
+static void restore_save_area(struct allocation *area)
+{
+	__u64 offset;
+	int err = create_buffer(area, area->owner, DRM_AQL_PLACEMENT_SYSTEM, &offset);
+
+	err = err ?: remap_save_area(area, MAP_SHARED, area->owner->fd, offset);
+	if (!err) {
+		bind_again(area);
+		return;
+	}
+
+	/* The allocation can still be freed, and a kernel that uses it faults. */
+	close_handles(area);
+	area->backing = BACKING_RELEASED;
+	if (err != -EIO && err != -ENODEV)
+		gpu_report(area->owner, "cannot restore a wave-save area: %s", strerror(-err));
+}
+
+void memory_restore_save_area(uint64_t address)
+{
+	struct allocation *area;
+
+	pthread_mutex_lock(&lock);
+	area = find(address);
+	if (area && area->backing == BACKING_RELEASED)
+		restore_save_area(area);
+	pthread_mutex_unlock(&lock);
 }
 
 void memory_forget_all(void)

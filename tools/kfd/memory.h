@@ -5,13 +5,21 @@
 
 #include <linux/kfd_ioctl.h>
 
-/* The mmap offset of an allocation that is to be anonymous memory. No buffer has it. */
-#define MEMORY_ANONYMOUS_OFFSET	(1LL << 62)
+#include "gpu.h"
 
 int memory_allocate(struct kfd_ioctl_alloc_memory_of_gpu_args *args);
 int memory_free(struct kfd_ioctl_free_memory_of_gpu_args *args);
 int memory_map(struct kfd_ioctl_map_memory_to_gpu_args *args);
 int memory_unmap(struct kfd_ioctl_unmap_memory_from_gpu_args *args);
+
+/*
+ * Each queue comes with an area into which amdkfd would save its running waves: 44 MiB at 96 CUs.
+ * This driver saves none, so while the queue lives the area's buffer is exchanged for untouched
+ * anonymous memory. Only the first page, which holds a header, keeps its contents.
+ */
+void memory_release_save_area(const struct gpu *gpu, uint64_t address, uint32_t save_bytes);
+void memory_restore_save_area(uint64_t address);
+
 void memory_forget_all(void);
 
 #endif

@@ -26,7 +26,7 @@ static bool loss_reported[MAX_GPUS];
 static void raise_hardware_exception(const struct gpu *gpu)
 {
 	/* ROCr ignores an exception that has lost no memory, and would wait for ever. */
-	event_raise(KFD_IOC_EVENT_HW_EXCEPTION, &(struct kfd_event_data){
+	event_raise(gpu, KFD_IOC_EVENT_HW_EXCEPTION, &(struct kfd_event_data){
 		.hw_exception_data = {
 			.reset_cause = KFD_HW_EXCEPTION_GPU_HANG,
 			.memory_lost = 1,
@@ -37,7 +37,7 @@ static void raise_hardware_exception(const struct gpu *gpu)
 
 static void raise_memory_fault(const struct gpu *gpu, const struct drm_aql_vm_status *vm)
 {
-	event_raise(KFD_IOC_EVENT_MEMORY, &(struct kfd_event_data){
+	event_raise(gpu, KFD_IOC_EVENT_MEMORY, &(struct kfd_event_data){
 		.memory_exception_data = {
 			/* The driver gives the access, but not which permission it lacked. */
 			.failure.NotPresent = 1,
@@ -75,7 +75,7 @@ static bool explain_if_busy(struct queue *queue, void *unused)
 /* Only a queue that had work can be at fault. ROCr aborts on an error in one of its own. */
 static bool fail_if_explained(struct queue *queue, void *error)
 {
-	return queue->explained && rejection_deliver(queue, *(enum queue_error *)error);
+	return queue->explained && rejection_deliver_loss(queue, *(enum queue_error *)error);
 }
 
 static void explain_loss(const struct gpu *gpu, const struct drm_aql_vm_status *vm)
@@ -150,11 +150,12 @@ static void *monitor(void *unused)
 
 		if (poll(fds, 2, retry ? RETRY_MS : -1) < 0)
 			continue;
-		/* The program has closed descriptors that are not its own. */
-		if ((fds[0].revents | fds[1].revents) & POLLNVAL)
+		if ((fds[0].revents | fds[1].revents) & POLLNVAL) {
+			gpu_report(NULL, "the program closed the descriptor that reports errors");
 			return NULL;
+		}
 		if (fds[1].revents && !eventfd_read(relay_fd, &count) && !wake_relay())
-			event_raise(KFD_IOC_EVENT_SIGNAL, NULL);
+			event_wake_all();
 		if ((fds[0].revents && !eventfd_read(error_fd, &count)) || retry) {
 			retry = false;
 			for_each_gpu(gpu)

@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "loss.h"
+#include "memory.h"
 #include "queue.h"
 #include "rejection.h"
 
@@ -15,6 +17,7 @@
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct queue *queues;
 static uint32_t last_kfd_id;
+static bool told_of_priority;
 
 static struct queue **find(uint32_t kfd_id)
 {
@@ -33,7 +36,11 @@ static int update(const struct queue *queue, struct drm_aql_queue_update *change
 	err = aql_ioctl(queue->gpu->device, DRM_IOCTL_AQL_QUEUE_UPDATE, change);
 
 	/* ROCr asserts that these succeed, also on its way to report that the GPU is lost. */
-	return err == -EIO || err == -ENODEV || err == -EPIPE ? 0 : err;
+	if (err == -EIO || err == -ENODEV || err == -EPIPE)
+		return 0;
+	if (err && err != -EACCES)
+		gpu_report(queue->gpu, "cannot change queue %u: %s", queue->id, aql_error());
+	return err;
 }
 
 static int set_priority(const struct queue *queue, uint32_t kfd_priority)
@@ -49,8 +56,37 @@ static int set_priority(const struct queue *queue, uint32_t kfd_priority)
 		return err;
 
 	/* Programs ask for a high priority as a hint, and amdkfd grants it to anyone. */
+	if (!__atomic_exchange_n(&told_of_priority, true, __ATOMIC_RELAXED))
+		gpu_report(queue->gpu, "a high priority needs CAP_SYS_NICE; using the normal one");
 	change.priority = DRM_AQL_PRIORITY_NORMAL;
 	return update(queue, &change);
+}
+
+static int set_paused(struct queue *queue, bool paused)
+{
+	struct drm_aql_queue_update change = {
+		.flags = paused ? DRM_AQL_UPDATE_PAUSE : DRM_AQL_UPDATE_RESUME,
+	};
+	int err = queue->paused == paused ? 0 : update(queue, &change);
+
+	if (!err)
+		queue->paused = paused;
+	return err;
+}
+
+/* The lower byte is the queue's share of the hardware in percent. KFD only asks whether it is 0. */
+static bool wants_pause(uint32_t queue_percentage)
+{
+	return !(queue_percentage & 0xff);
+}
+
+static bool has_queues(const struct gpu *gpu)
+{
+	const struct queue *queue = queues;
+
+	while (queue && queue->gpu != gpu)
+		queue = queue->next;
+	return queue;
 }
 
 static bool checking(void)
@@ -93,10 +129,16 @@ int queue_create(struct kfd_ioctl_create_queue_args *args, uint32_t error_signal
 	queue->gpu = gpu;
 	queue->id = create.queue_id;
 	queue->descriptor = to_pointer(create.descriptor_address);
+	queue->ring_address = args->ring_base_address;
+	queue->ring_bytes = args->ring_size;
+	queue->save_area = args->ctx_save_restore_address;
+	memory_release_save_area(gpu, queue->save_area, args->ctx_save_restore_size);
+	set_paused(queue, wants_pause(args->queue_percentage));
 	if (args->queue_priority != KFD_PRIORITY_NORMAL)
 		set_priority(queue, args->queue_priority);
 
 	pthread_mutex_lock(&lock);
+	loss_start_checking(gpu);
 	gpu->doorbell_mmap_offset = create.doorbell_mmap_offset;
 	queue->kfd_id = ++last_kfd_id;
 	queue->next = queues;
@@ -124,36 +166,41 @@ int queue_destroy(struct kfd_ioctl_destroy_queue_args *args)
 
 	err = aql_ioctl(queue->gpu->device, DRM_IOCTL_AQL_QUEUE_DESTROY,
 			&(struct drm_aql_destroy){ .id = queue->id });
+	memory_restore_save_area(queue->save_area);
+
+	pthread_mutex_lock(&lock);
+	if (!has_queues(queue->gpu))
+		loss_stop_checking(queue->gpu);
+	pthread_mutex_unlock(&lock);
 	free(queue);
 	return err == -ENODEV ? 0 : err;
 }
 
-static int set_paused(struct queue *queue, bool paused)
+static int update_locked(struct queue *queue, const struct kfd_ioctl_update_queue_args *args)
 {
-	struct drm_aql_queue_update change = {
-		.flags = paused ? DRM_AQL_UPDATE_PAUSE : DRM_AQL_UPDATE_RESUME,
-	};
-	int err = queue->paused == paused ? 0 : update(queue, &change);
-
-	if (!err)
-		queue->paused = paused;
-	return err;
+	if (wants_pause(args->queue_percentage) || !args->ring_base_address || !args->ring_size) {
+		/* ROCr pauses a failed queue and then calls the program, which usually aborts. */
+		rejection_explain_in_time(queue);
+		if (queue->delivered_loss)
+			loss_note_taken(queue->gpu);
+		return set_paused(queue, true);
+	}
+	if (args->ring_base_address != queue->ring_address ||
+	    args->ring_size != queue->ring_bytes) {
+		gpu_report(queue->gpu, "cannot move or resize the ring of queue %u", queue->id);
+		return -EOPNOTSUPP;
+	}
+	return set_paused(queue, false) ?: set_priority(queue, args->queue_priority);
 }
 
 int queue_update(struct kfd_ioctl_update_queue_args *args)
 {
-	bool pause = !(args->queue_percentage & 0xff);
 	struct queue *queue;
 	int err;
 
 	pthread_mutex_lock(&lock);
 	queue = *find(args->queue_id);
-	/* ROCr pauses a failed queue and then calls the program, which usually aborts. */
-	if (queue && pause)
-		rejection_explain_in_time(queue);
-	err = queue ? set_paused(queue, pause) : -EINVAL;
-	if (!err && !pause)
-		err = set_priority(queue, args->queue_priority);
+	err = queue ? update_locked(queue, args) : -EINVAL;
 	pthread_mutex_unlock(&lock);
 	return err;
 }

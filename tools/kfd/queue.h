@@ -18,10 +18,15 @@ struct queue {
 	uint32_t id;
 	uint32_t kfd_id;
 	struct aql_amd_queue *descriptor;
+	uint64_t ring_address;
+	uint32_t ring_bytes;
+	uint64_t save_area;
 	bool paused;
 	/* The error that stopped the queue has been printed; it has reached the runtime. */
 	bool explained;
 	bool delivered;
+	/* What was delivered is the loss of the whole GPU. */
+	bool delivered_loss;
 };
 
 int queue_create(struct kfd_ioctl_create_queue_args *args, uint32_t error_signal);

@@ -50,7 +50,8 @@ int rejection_status(const struct queue *queue, struct drm_aql_queue_status *sta
 	return aql_ioctl(queue->gpu->device, DRM_IOCTL_AQL_QUEUE_STATUS, status);
 }
 
-bool rejection_deliver(struct queue *queue, enum queue_error error)
+/* Makes ROCr call the queue's error callback. False if that has to be tried again later. */
+static bool deliver(struct queue *queue, enum queue_error error)
 {
 	struct aql_amd_signal *signal = inactive_signal(queue);
 	__s64 found = 0;
@@ -66,6 +67,15 @@ bool rejection_deliver(struct queue *queue, enum queue_error error)
 		wake_notify(signal->event_id);
 	queue->delivered = true;
 	return true;
+}
+
+bool rejection_deliver_loss(struct queue *queue, enum queue_error error)
+{
+	/* ROCr listens for only one error on each queue. */
+	if (queue->delivered || queue->paused || !inactive_signal(queue))
+		return false;
+	queue->delivered_loss = deliver(queue, error);
+	return queue->delivered_loss;
 }
 
 void rejection_explain(struct queue *queue, const struct drm_aql_queue_status *status)
@@ -87,7 +97,7 @@ bool rejection_report(struct queue *queue, const struct drm_aql_queue_status *st
 	if (!(status->status & DRM_AQL_STATUS_BEST_EFFORT) && !queue->delivered &&
 	    status->read_index < status->rejected_index)
 		return false;
-	return rejection_deliver(queue, error_for(&status->violation));
+	return deliver(queue, error_for(&status->violation));
 }
 
 void rejection_explain_in_time(struct queue *queue)

@@ -21,9 +21,9 @@ enum queue_error {
 int rejection_status(const struct queue *queue, struct drm_aql_queue_status *status);
 /* Prints @status, unless the queue has been explained before. */
 void rejection_explain(struct queue *queue, const struct drm_aql_queue_status *status);
-/* Makes ROCr call the queue's error callback. False if that has to be tried again later. */
-bool rejection_deliver(struct queue *queue, enum queue_error error);
-/* Explains and delivers the rejection in @status; returns likewise. */
+/* Reports the GPU's loss through the queue's error callback. False if the queue cannot carry it. */
+bool rejection_deliver_loss(struct queue *queue, enum queue_error error);
+/* Explains and delivers the rejection in @status. False if that has to be tried again later. */
 bool rejection_report(struct queue *queue, const struct drm_aql_queue_status *status);
 /* Explains a rejection that the runtime has heard of from the hardware itself. */
 void rejection_explain_in_time(struct queue *queue);

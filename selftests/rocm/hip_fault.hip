@@ -1,0 +1,72 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Runs a kernel that faults, and exits with 0 if HIP then says that the kernel succeeded.
+ *
+ * Usage: hip_fault spin|sleep|stream_query|event_query|callback|copy|return
+ *
+ * The argument chooses how the program learns that the kernel has ended.
+ */
+#include <hip/hip_runtime.h>
+
+#include <string>
+
+#include <sys/syscall.h>
+#include <unistd.h>
+
+constexpr int HIP_REPORTED_AN_ERROR = 1, BAD_USAGE = 2;
+
+__global__ void fault(volatile uint32_t *unmapped, volatile uint32_t *ended)
+{
+	*unmapped = 1;
+	__threadfence_system();
+	*ended = 1;
+}
+
+/* Exits by a way that the layer cannot see, so that only the wait can have prevented it. */
+static void conclude(hipError_t result)
+{
+	syscall(SYS_exit_group, result == hipSuccess ? 0 : HIP_REPORTED_AN_ERROR);
+}
+
+template <typename Query>
+static hipError_t poll(Query query)
+{
+	hipError_t result;
+
+	do
+		result = query();
+	while (result == hipErrorNotReady);
+	return result;
+}
+
+int main(int argc, char **argv)
+{
+	const std::string way = argc == 2 ? argv[1] : "";
+	auto callback = [](hipStream_t, hipError_t result, void *) { conclude(result); };
+	uint32_t *ended, *device, copy;
+	hipEvent_t event;
+
+	if (hipSetDeviceFlags(way == "sleep" ? hipDeviceScheduleBlockingSync :
+					       hipDeviceScheduleSpin) ||
+	    hipHostMalloc(&ended, 4, hipHostMallocCoherent) || hipMalloc(&device, 4) ||
+	    hipEventCreate(&event))
+		return HIP_REPORTED_AN_ERROR;
+	*ended = 0;
+	fault<<<1, 1>>>((uint32_t *)0x123456000, ended);
+
+	if (way == "spin" || way == "sleep")
+		conclude(hipDeviceSynchronize());
+	if (way == "stream_query")
+		conclude(poll([] { return hipStreamQuery(nullptr); }));
+	if (way == "event_query" && !hipEventRecord(event))
+		conclude(poll([&] { return hipEventQuery(event); }));
+	if (way == "callback" && !hipStreamAddCallback(nullptr, callback, nullptr, 0))
+		pause();
+	if (way == "copy")
+		conclude(hipMemcpy(&copy, device, 4, hipMemcpyDeviceToHost));
+	if (way != "return")
+		return BAD_USAGE;
+	while (!*(volatile uint32_t *)ended)
+		;
+	return 0;
+}

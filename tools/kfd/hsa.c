@@ -1,0 +1,168 @@
+// SPDX-License-Identifier: MIT
+/*
+ * The functions of ROCr through which a program learns that work has ended. ROCr reads a signal's
+ * value from memory, often without any call to KFD, so only here can the layer hold back the
+ * completion of a kernel that faulted (see loss.h). HIP and OpenCL wait through these too.
+ *
+ * The layer builds without ROCm's headers. HSA's handles are 64-bit integers in a struct, and its
+ * enumerations are 32 bits wide.
+ */
+#include <dlfcn.h>
+#include <pthread.h>
+#include <stdlib.h>
+
+#include "loss.h"
+
+#define HSA_STATUS_ERROR_OUT_OF_RESOURCES	0x1008
+
+typedef bool (*hsa_handler_t)(int64_t value, void *arg);
+
+/* A call of hsa_amd_signal_async_handler(). */
+struct registration {
+	uint64_t signal;
+	uint32_t condition;
+	int64_t value;
+	hsa_handler_t handler;
+	void *arg;
+};
+
+/* Set while ROCr's event thread is in a signal handler of the program's. */
+static __thread bool in_signal_handler;
+
+/* RTLD_NEXT misses a ROCr that came with a plug-in, as it does under OpenCL and Python. */
+static void *find_in_rocr(const char *name, void **cache)
+{
+	void *function = __atomic_load_n(cache, __ATOMIC_RELAXED), *rocr;
+
+	if (function)
+		return function;
+	/* The handle is never closed, so that the cached address stays valid. */
+	rocr = dlopen("libhsa-runtime64.so.1", RTLD_LAZY | RTLD_NOLOAD);
+	function = dlsym(rocr ?: RTLD_NEXT, name);
+	if (!function) {
+		gpu_report(NULL, "%s() was called, but no loaded ROCr has it", name);
+		abort();
+	}
+	__atomic_store_n(cache, function, __ATOMIC_RELAXED);
+	return function;
+}
+
+#define ROCR(name) ({ static void *cache; (typeof(name) *)find_in_rocr(#name, &cache); })
+
+/* Passes on ROCr's @result, once the program has heard of any loss before it. */
+static int64_t after_errors(int64_t result)
+{
+	/* The event thread also delivers the errors, so it would wait for itself. */
+	if (!in_signal_handler)
+		loss_await_handler();
+	return result;
+}
+
+#define WRAP(type, name, parameters, arguments)			\
+	type name parameters;					\
+	type name parameters					\
+	{							\
+		return (type)after_errors(ROCR(name) arguments);	\
+	}
+
+#define WRAP_LOAD(name) WRAP(int64_t, name, (uint64_t signal), (signal))
+
+#define WRAP_WAIT(name)									\
+	WRAP(int64_t, name,								\
+	     (uint64_t signal, uint32_t condition, int64_t value, uint64_t timeout,	\
+	      uint32_t state),								\
+	     (signal, condition, value, timeout, state))
+
+#define WRAP_WAIT_MANY(name)								\
+	WRAP(uint32_t, name,								\
+	     (uint32_t count, void *signals, void *conditions, void *values,		\
+	      uint64_t timeout, uint32_t state, void *found),				\
+	     (count, signals, conditions, values, timeout, state, found))
+
+#define WRAP_WAIT_GROUP(name)								\
+	WRAP(uint32_t, name,								\
+	     (uint64_t group, void *conditions, void *values, uint32_t state,		\
+	      void *signal, void *found),						\
+	     (group, conditions, values, state, signal, found))
+
+WRAP_LOAD(hsa_signal_load_relaxed)
+WRAP_LOAD(hsa_signal_load_acquire)
+WRAP_LOAD(hsa_signal_load_scacquire)
+WRAP_WAIT(hsa_signal_wait_relaxed)
+WRAP_WAIT(hsa_signal_wait_acquire)
+WRAP_WAIT(hsa_signal_wait_scacquire)
+WRAP_WAIT_MANY(hsa_amd_signal_wait_any)
+WRAP_WAIT_MANY(hsa_amd_signal_wait_all)
+WRAP_WAIT_GROUP(hsa_signal_group_wait_any_relaxed)
+WRAP_WAIT_GROUP(hsa_signal_group_wait_any_scacquire)
+
+/* These two run a kernel of ROCr's own, and wait for it. */
+WRAP(uint32_t, hsa_memory_copy, (void *to, const void *from, size_t size), (to, from, size))
+WRAP(uint32_t, hsa_amd_memory_fill, (void *to, uint32_t value, size_t count), (to, value, count))
+
+uint32_t hsa_amd_signal_async_handler(uint64_t signal, uint32_t condition, int64_t value,
+				      hsa_handler_t handler, void *arg);
+static bool run_handler(int64_t value, void *data);
+
+/* Takes over @registration. Returns an hsa_status_t. */
+static uint32_t register_handler(struct registration *registration)
+{
+	uint32_t status = ROCR(hsa_amd_signal_async_handler)(registration->signal,
+							     registration->condition,
+							     registration->value, run_handler,
+							     registration);
+
+	if (status)
+		free(registration);
+	return status;
+}
+
+static void *register_after_errors(void *registration)
+{
+	loss_await_handler();
+	register_handler(registration);
+	return NULL;
+}
+
+/*
+ * Runs on ROCr's event thread, which must stay free to deliver a loss. So in that case the handler
+ * is withdrawn, and another thread registers it again once the loss is handled.
+ */
+static bool run_handler(int64_t value, void *data)
+{
+	struct registration *registration = data;
+	pthread_t thread;
+	bool again;
+
+	if (loss_is_unhandled()) {
+		if (pthread_create(&thread, NULL, register_after_errors, registration)) {
+			gpu_report(NULL, "aborting: work was lost, and no thread can be started");
+			abort();
+		}
+		pthread_detach(thread);
+		return false;
+	}
+
+	in_signal_handler = true;
+	again = registration->handler(value, registration->arg);
+	in_signal_handler = false;
+	if (!again)
+		free(registration);
+	return again;
+}
+
+uint32_t hsa_amd_signal_async_handler(uint64_t signal, uint32_t condition, int64_t value,
+				      hsa_handler_t handler, void *arg)
+{
+	struct registration *registration;
+
+	/* ROCr refuses this. */
+	if (!handler)
+		return ROCR(hsa_amd_signal_async_handler)(signal, condition, value, NULL, arg);
+
+	registration = malloc(sizeof(*registration));
+	if (!registration)
+		return HSA_STATUS_ERROR_OUT_OF_RESOURCES;
+	*registration = (struct registration){ signal, condition, value, handler, arg };
+	return register_handler(registration);
+}
