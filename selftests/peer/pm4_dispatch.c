@@ -22,6 +22,7 @@
 #define DOORBELL_BYTES	8192
 #define DEBUGGER_BYTES_PER_WAVE	32
 
+#define NORMAL_PRIORITY	7
 #define RING_BYTES	4096
 #define GROUPS		40
 #define GROUP_ITEMS	64
@@ -152,6 +153,7 @@ static uint32_t create_queue(void)
 		.gpu_id = gpu_id,
 		.queue_type = KFD_IOC_QUEUE_TYPE_COMPUTE,
 		.queue_percentage = KFD_MAX_QUEUE_PERCENTAGE,
+		.queue_priority = NORMAL_PRIORITY,
 		.ring_size = RING_BYTES,
 		.read_pointer_address = (uintptr_t)allocate(PAGE_BYTES),
 		.eop_buffer_address = (uintptr_t)allocate(PAGE_BYTES),

@@ -14,6 +14,9 @@
 
 #define HOSTILE_ROUNDS	20000
 #define BARRIER_AND	3
+#define BRANCH_TO_ITSELF	0xbfa0ffff
+
+#define PM4(opcode, dwords)	(3u << 30 | ((dwords) - 1) << 16 | (opcode) << 8)
 
 #define EXPECT(condition) do { \
 	if (!(condition)) { \
@@ -139,6 +142,31 @@ static void hostile_client(void)
 	EXPECT(counters.dispatches && counters.scratch_stalls && counters.vm_faults);
 }
 
+/* The kernel never ends, so neither may its fence be written nor its queue drain. */
+static void pm4_queue_waits_for_waves(void)
+{
+	static const uint32_t packets[] = {
+		PM4(0x76, 4), 0x207, 32, 1, 1,		/* SET_SH_REG: the size of a group */
+		PM4(0x76, 3), 0x20c, AT_DATA >> 8, 0,	/* the program */
+		PM4(0x76, 3), 0x212, 0, 0,		/* its resources */
+		PM4(0x15, 4), 1, 1, 1, 0x8005,		/* DISPATCH_DIRECT */
+		PM4(0x37, 4), 5 << 8, AT_SIGNAL, 0, 1,	/* WRITE_DATA */
+		PM4(0x49, 7), 0x514, 1 << 29, AT_SIGNAL, 0, 2, 0, 0,	/* RELEASE_MEM */
+	};
+
+	boot();
+	poke(AT_DATA, BRANCH_TO_ITSELF);
+	poke(AT_SIGNAL, 0);
+	memcpy(vram_pointer(AT_RING), packets, sizeof(packets));
+	load_pm4_queue(PQ_CONTROL_PM4);
+	ring_doorbell(ARRAY_SIZE(packets));
+	EXPECT(counters.dispatches == 1 && peek(AT_SIGNAL) == 1);
+	set(R_CP_HQD_DEQUEUE_REQUEST, 1);
+	EXPECT(get(R_CP_HQD_ACTIVE));
+	kill_queue();
+	EXPECT(!get(R_CP_HQD_ACTIVE) && peek(AT_SIGNAL) == 1);
+}
+
 static void unknown_register(void)
 {
 	power_on();
@@ -190,6 +218,12 @@ static void privileged_queue(void)
 {
 	boot();
 	load_queue(PQ_CONTROL_AQL | BIT(30));
+}
+
+static void pm4_queue_set_for_aql(void)
+{
+	boot();
+	load_pm4_queue(PQ_CONTROL_AQL);
 }
 
 static void vmid_reused_without_flush(void)
@@ -247,6 +281,7 @@ static const struct scenario {
 	CASE(tlb_and_hdp_stay_stale, NULL),
 	CASE(fragments_are_believed, NULL),
 	CASE(hostile_client, NULL),
+	CASE(pm4_queue_waits_for_waves, NULL),
 	CASE(unknown_register, "unknown register at dword 0x3000"),
 	CASE(gc_hub_too_early, "GCVM_L2_CNTL before the RLC"),
 	CASE(bootloader_order, "the system driver before the key database"),
@@ -255,6 +290,7 @@ static const struct scenario {
 	CASE(missing_firmware, "AUTOLOAD_RLC without"),
 	CASE(image_not_flushed, "no HDP flush"),
 	CASE(privileged_queue, "privileged"),
+	CASE(pm4_queue_set_for_aql, "it is a PM4 queue"),
 	CASE(vmid_reused_without_flush, "previous page table base"),
 	CASE(stray_dma, "bus address 0x5000"),
 	CASE(firmware_memory_mapped, "belongs to firmware"),

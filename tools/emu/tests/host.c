@@ -190,7 +190,7 @@ void boot(void)
 	create_vm();
 }
 
-void load_queue(uint32_t pq_control)
+static void load_hqd(uint32_t pq_control, bool aql)
 {
 	memset(vram_pointer(AT_MQD), 0xff, PAGE_BYTES);
 	poke(AT_MQD, 0xc0310800);
@@ -206,8 +206,18 @@ void load_queue(uint32_t pq_control)
 	set(R_CP_HQD_PQ_CONTROL, pq_control);
 	set(R_CP_HQD_HQ_STATUS0, BIT(14));
 	set(R_CP_HQD_EOP_BASE_ADDR, AT_EOP >> 8);
-	set(R_CP_HQD_AQL_CONTROL, 1);
+	set(R_CP_HQD_AQL_CONTROL, aql);
 	set(R_CP_HQD_ACTIVE, 1);
+}
+
+void load_queue(uint32_t pq_control)
+{
+	load_hqd(pq_control, true);
+}
+
+void load_pm4_queue(uint32_t pq_control)
+{
+	load_hqd(pq_control, false);
 }
 
 void kill_queue(void)

@@ -28,6 +28,7 @@ enum {
 #define RING_SLOTS	64
 #define PTE_ALL_ACCESS	0x71
 #define PQ_CONTROL_AQL	0x18084509
+#define PQ_CONTROL_PM4	0x10000509
 
 /* As the CPU writes through BAR0. */
 void poke(uint64_t offset, uint64_t value);
@@ -48,6 +49,7 @@ void boot(void);
 
 void map_page(uint64_t va, uint64_t entry);
 void load_queue(uint32_t pq_control);
+void load_pm4_queue(uint32_t pq_control);
 void kill_queue(void);
 void ring_doorbell(uint64_t index);
 
