@@ -12,7 +12,7 @@ $(OBJ)/libfixtures.a: $(patsubst %.c,$(OBJ)/%.o,$(wildcard *.c))
 $(OBJ)/packet.o: CPPFLAGS += -Wa,-I$(SHADERS)
 $(OBJ)/packet.o: $(SHADERS)/kernels.hsaco
 
-$(SHADERS)/kernels.hsaco: ../shaders/kernels.cl
+$(SHADERS)/kernels.hsaco: $(addprefix ../shaders/,kernels.cl leftover.S leftover.h)
 	$(MAKE) -C ../shaders O=$(O)
 
 .PHONY: all

@@ -1,19 +1,22 @@
 # SPDX-License-Identifier: GPL-2.0-only
 #
-# "make test-peer" runs this with ROCm's packages and no driver loaded.
-TEST_PROGS := handover.sh
+# "make test-peer" runs these with ROCm's packages.
+TEST_PROGS := handover.sh leftover.sh
 
+include ../../tools/common.mk
 include $(LINUX_SRC)/tools/testing/selftests/lib.mk
 
 SQUARES := $(O)/selftests/peer/squares
+LEFTOVER := $(O)/selftests/peer/leftover
 PM4_DISPATCH := $(O)/selftests/peer/pm4_dispatch
 PM4_IDS := $(O)/selftests/peer/pm4_ids.bin
 
 ifneq ($(shell command -v hipcc),)
-all: $(SQUARES) $(PM4_DISPATCH) $(PM4_IDS)
+all: $(SQUARES) $(LEFTOVER) $(LEFTOVER).hsaco $(PM4_DISPATCH) $(PM4_IDS)
 endif
 
-$(SQUARES): squares.hip
+$(LEFTOVER): ../shaders/leftover.h
+$(SQUARES) $(LEFTOVER): $(O)/selftests/peer/%: %.hip try.h
 	@mkdir -p $(@D)
 	hipcc -O1 -Wall $(if $(WERROR),-Werror) --offload-arch=gfx1100 -o $@ $<
 
@@ -25,3 +28,7 @@ $(PM4_IDS): pm4_ids.S
 	@mkdir -p $(@D)
 	clang-19 --target=amdgcn-amd-amdhsa -mcpu=gfx1100 -nogpulib -c -o $@ $<
 	llvm-objcopy-19 -O binary --only-section=.text $@
+
+$(LEFTOVER).hsaco: leftover_kernels.S ../shaders/leftover.S ../shaders/leftover.h
+	@mkdir -p $(@D)
+	$(GPU_CC) $(GPU_CFLAGS) -o $@ $<

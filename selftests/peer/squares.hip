@@ -1,19 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* An ordinary HIP program, which uses nothing of this project: copy in, launch, copy out, check. */
-#include <hip/hip_runtime.h>
-#include <stdio.h>
-#include <stdlib.h>
+#include "try.h"
 
 #define COUNT	100000
 #define BLOCK	256
-
-#define TRY(call) do { \
-	hipError_t error = (call); \
-	if (error) { \
-		fprintf(stderr, "%s: %s\n", #call, hipGetErrorString(error)); \
-		return 1; \
-	} \
-} while (0)
 
 __global__ void square(unsigned int *values)
 {

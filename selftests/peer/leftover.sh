@@ -1,0 +1,39 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+#
+# By default amdgpu clears neither LDS nor registers between processes. So under it, the
+# emulator must show a process what the one before it left there, as a card does.
+
+here=$(dirname "$0")
+# shellcheck source=tools/test/tap.sh
+. "$here/../../tools/test/tap.sh"
+
+command -v hipcc >/dev/null || skip_all "ROCm is not installed"
+[[ -e /sys/module/amdgpu ]] || skip_all "needs tools/vm/run --driver amdgpu"
+: "${OUTPUT:=$AQL_BUILD/selftests/peer}"
+
+# Usage: run_kernel NAME
+run_kernel()
+{
+	"$OUTPUT/leftover" "$OUTPUT/leftover.hsaco" "leftover_$1"
+}
+
+# Usage: probe_finds CONDITION
+# The arithmetic CONDITION, on "found" and "all", must hold for each kind of storage.
+probe_finds()
+{
+	local report kind found all
+
+	report=$(run_kernel probe)
+	while read -r kind found all; do
+		echo "$kind: $found of $all words"
+		((all > 0 && ($1)))
+	done <<<"$report"
+}
+
+echo "TAP version 13"
+check "a probe finds no pattern at first" probe_finds 'found == 0'
+check "a process fills LDS and registers" run_kernel fill
+# The runtime's own kernels, which copy memory, may overwrite some.
+check "the next process finds most of each kind" probe_finds 'found > all / 2'
+finish
