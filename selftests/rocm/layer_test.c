@@ -5,6 +5,7 @@
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/param.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 
 #include <aql/hsa.h>
@@ -14,6 +15,8 @@
 
 #define TOPOLOGY	"/sys/devices/virtual/kfd/kfd/topology/"
 #define PAGE_BYTES	4096UL
+#define DOORBELL_BYTES	8192
+#define UNMAPPED	0x123456000ULL
 #define MAILBOX_BYTES	(KFD_SIGNAL_EVENT_LIMIT * sizeof(__u64))
 
 /* 0 or the errno. */
@@ -240,6 +243,32 @@ TEST_F(layer, events_are_set_and_reset)
 	EXPECT_EQ(EINVAL, wait_briefly(self, manual, 1, true));
 }
 
+TEST_F(layer, set_event_passes_a_waiter_that_knows_its_age)
+{
+	struct kfd_event_data manual = {
+		.event_id = create_event(self, false), .signal_event_data.last_event_age = 1,
+	};
+
+	EXPECT_EQ(0, ON_EVENT(SET_EVENT, manual.event_id));
+	EXPECT_EQ(0, wait_briefly(self, &manual, 1, true));
+	EXPECT_EQ(2, manual.signal_event_data.last_event_age);
+	EXPECT_EQ(0, wait_briefly(self, &manual, 1, true));
+	EXPECT_EQ(0, ON_EVENT(RESET_EVENT, manual.event_id));
+	EXPECT_EQ(ETIME, wait_briefly(self, &manual, 1, true));
+}
+
+/* libhsakmt repeats an ioctl for as long as it fails with EAGAIN. */
+TEST_F(layer, limit_on_threads_is_not_retried)
+{
+	const uid_t nobody = 65534;
+
+	/* The limit does not apply to root. */
+	ASSERT_EQ(0, geteuid() ? 0 : setuid(nobody));
+	ASSERT_EQ(0, setrlimit(RLIMIT_NPROC, &(struct rlimit){}));
+	EXPECT_EQ(0, create_event(self, true));
+	EXPECT_EQ(ENOMEM, errno);
+}
+
 TEST_F(layer, all_events_in_one_wait)
 {
 	static struct kfd_event_data events[KFD_SIGNAL_EVENT_LIMIT];
@@ -339,6 +368,49 @@ TEST_F(layer, save_area_is_given_up_only_while_its_queue_lives)
 	ASSERT_EQ(0, DESTROY_QUEUE(queue.queue_id));
 	EXPECT_EQ(42, *(int *)(uintptr_t)area);
 	EXPECT_TRUE(is_shared_with_the_gpu(self, area));
+}
+
+/* Makes the command processor read a dependency's value from UNMAPPED. */
+static void submit_faulting_barrier(FIXTURE_DATA(layer) *self,
+				    const struct kfd_ioctl_create_queue_args *queue)
+{
+	const __u64 offset = queue->doorbell_offset % DOORBELL_BYTES;
+	char *doorbells = mmap(NULL, DOORBELL_BYTES, PROT_READ | PROT_WRITE, MAP_SHARED, self->kfd,
+			       (off_t)(queue->doorbell_offset - offset));
+	__u64 *packet = (void *)(uintptr_t)queue->ring_base_address;
+
+	*(__u64 *)(uintptr_t)queue->write_pointer_address = 1;
+	packet[1] = UNMAPPED;
+	__atomic_store_n(&packet[0], AQL_PACKET_BARRIER_AND, __ATOMIC_RELEASE);
+	__atomic_store_n((__u64 *)(doorbells + offset), 0, __ATOMIC_RELEASE);
+}
+
+/* hsaKmtWaitOnEvent() waits for "all" of its one event. */
+TEST_F(layer, wait_on_the_fault_event_alone)
+{
+	struct kfd_ioctl_create_event_args create = {
+		.event_page_offset = self->mailboxes, .event_type = KFD_IOC_EVENT_MEMORY,
+	};
+	struct kfd_event_data fault = {}, signal = { .event_id = create_event(self, true) };
+	struct kfd_ioctl_wait_events_args wait = {
+		.events_ptr = (uintptr_t)&fault, .num_events = 1, .wait_for_all = 1, .timeout = ~0U,
+	};
+	struct kfd_ioctl_create_queue_args queue;
+	__u64 ring;
+
+	setenv("AQL_KFD_CHECK", "0", 1);
+	ASSERT_EQ(0, KFD(CREATE_EVENT, &create));
+	fault.event_id = create.event_id;
+	ASSERT_EQ(0, allocate_mapped(self, 2 * PAGE_BYTES, &ring));
+	queue = queue_in(self, ring);
+	ASSERT_EQ(0, KFD(CREATE_QUEUE, &queue));
+	submit_faulting_barrier(self, &queue);
+
+	EXPECT_EQ(0, KFD(WAIT_EVENTS, &wait));
+	EXPECT_EQ(KFD_IOC_WAIT_RESULT_COMPLETE, wait.wait_result);
+	EXPECT_EQ(UNMAPPED, fault.memory_exception_data.va);
+	ON_EVENT(SET_EVENT, signal.event_id);
+	EXPECT_EQ(EIO, wait_briefly(self, &signal, 1, true));
 }
 
 TEST_F(layer, ring_cannot_move)

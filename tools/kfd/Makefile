@@ -10,7 +10,7 @@ override CFLAGS += -fPIC -pthread
 all: $(LAYER)
 
 # Every program under "aqlctl exec" loads this, so it exports only what it replaces.
-$(LAYER): $(patsubst %.c,$(OBJ)/%.o,$(wildcard *.c)) $(LIBAQL) exports.map
+$(LAYER): $(patsubst %.c,$(OBJ)/%.o,$(wildcard abi/*.c shim/*.c)) $(LIBAQL) exports.map
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) -shared -o $@ $(filter-out %.map,$^) \
 		-Wl,--version-script=exports.map,--no-undefined $(shell pkg-config --libs libdrm)
@@ -18,8 +18,9 @@ $(LAYER): $(patsubst %.c,$(OBJ)/%.o,$(wildcard *.c)) $(LIBAQL) exports.map
 $(LIBAQL): FORCE
 	$(MAKE) -C ../libaql O=$(O)
 
+# Not in LIBDIR: "aqlctl exec" finds the layer relative to its own binary.
 install: all
-	install -D -m 644 $(LAYER) $(DESTDIR)$(LIBDIR)/aql/$(notdir $(LAYER))
+	install -D -m 644 $(LAYER) $(DESTDIR)$(PREFIX)/lib/aql/$(notdir $(LAYER))
 
 FORCE:
 

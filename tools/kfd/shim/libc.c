@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* The functions of libc through which ROCm reaches KFD. All other calls go straight on. */
+/* The functions of libc through which ROCm reaches KFD. Other calls are passed on to libc. */
 #undef _FORTIFY_SOURCE
 #undef _FILE_OFFSET_BITS
 #undef _TIME_BITS
@@ -16,11 +16,12 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "../abi/ioctl.h"
+#include "../abi/process.h"
 #include "device.h"
-#include "gpu.h"
-#include "topology.h"
+#include "sysfs.h"
 
-/* Looked up on first use, which may come before any constructor has run. */
+/* libc's own function. It is looked up on first use, which may precede any constructor. */
 #define NEXT(name) ({								\
 	static void *cached;							\
 	void *next = __atomic_load_n(&cached, __ATOMIC_RELAXED);		\
@@ -36,7 +37,7 @@
 _Static_assert(sizeof(off_t) == sizeof(long long), "a 64-bit target");
 #define ALSO_64(name) extern typeof(name##64) name##64 __attribute__((alias(#name)))
 
-/* The list of topology nodes that this thread is reading. The stream is only a handle. */
+/* This thread's position in the directory of topology nodes. The stream only identifies it. */
 static __thread struct {
 	DIR *stream;
 	unsigned int next;
@@ -59,7 +60,7 @@ static int with_errno(int result)
 	return -1;
 }
 
-/* Programs do pass null, for which libc returns EFAULT; its header only promises otherwise. */
+/* A null path must reach libc, which returns EFAULT. Without volatile the test is optimised out. */
 static const char *or_empty(const char *volatile path)
 {
 	return path ?: "";
@@ -72,8 +73,8 @@ int open(const char *path, int flags, ...)
 
 	if (!strcmp(or_empty(path), "/dev/kfd"))
 		return with_errno(device_open(flags));
-	if (topology_has(or_empty(path)))
-		return with_errno(topology_open(path));
+	if (sysfs_has(or_empty(path)))
+		return with_errno(sysfs_open(path));
 
 	va_start(args, flags);
 	if (flags & O_CREAT || (flags & O_TMPFILE) == O_TMPFILE)
@@ -88,10 +89,10 @@ FILE *fopen(const char *path, const char *mode)
 	FILE *file;
 	int fd;
 
-	if (!topology_has(or_empty(path)))
+	if (!sysfs_has(or_empty(path)))
 		return NEXT(fopen)(path, mode);
 
-	fd = with_errno(topology_open(path));
+	fd = with_errno(sysfs_open(path));
 	if (fd < 0)
 		return NULL;
 	file = fdopen(fd, "r");
@@ -105,9 +106,10 @@ DIR *opendir(const char *path)
 {
 	if (strcmp(path, TOPOLOGY_NODES) != 0)
 		return NEXT(opendir)(path);
-	if (with_errno(gpu_discover()))
+	if (with_errno(process_open_gpus()))
 		return NULL;
 
+	/* Any real directory will do, so that dirfd() and closedir() work. */
 	listing.stream = NEXT(opendir)("/sys/bus/pci/drivers/aql");
 	listing.next = 0;
 	return listing.stream;
@@ -117,7 +119,7 @@ struct dirent *readdir(DIR *stream)
 {
 	if (stream != listing.stream)
 		return NEXT(readdir)(stream);
-	if (listing.next > gpu_count)
+	if (listing.next > process.gpu_count)
 		return NULL;
 
 	listing.entry.d_ino = listing.next + 1;
@@ -148,7 +150,7 @@ int ioctl(int fd, unsigned long request, ...)
 	va_end(args);
 
 	if (device_owns_ioctl(fd, request))
-		return with_errno(device_ioctl(request, arg));
+		return with_errno(ioctl_dispatch(request, arg));
 	return NEXT(ioctl)(fd, request, arg);
 }
 
@@ -162,7 +164,7 @@ void *mmap(void *address, size_t length, int protection, int flags, int fd, off_
 	if (with_errno(device_redirect_mmap(&fd, &offset)))
 		return MAP_FAILED;
 	mapping = NEXT(mmap)(address, length, protection, flags, fd, offset);
-	/* In a child it would hold the file open, and so the parent's queues. */
+	/* A child's copy of the mapping would keep the parent's file and queues alive. */
 	if (mapping != MAP_FAILED)
 		madvise(mapping, length, MADV_DONTFORK);
 	return mapping;

@@ -13,17 +13,19 @@
 #include <amdgpu.h>
 #include <amdgpu_drm.h>
 
-#include "gpu.h"
+#include "../abi/process.h"
 
 /* RTLD_NEXT would miss a libdrm that came with a plug-in, as it does under OpenCL. */
 #define LIBDRM(name) ((typeof(name) *)dlsym(dlopen("libdrm_amdgpu.so.1", RTLD_LAZY), #name))
 
 #define PRODUCT_NAMES	"/usr/share/libdrm/amdgpu.ids"
 
-/* Also true of a handle from before a fork, which libhsakmt closes in the child. */
+/* Returns NULL for libdrm's own handles. It also works in a child, where libhsakmt closes ours. */
 static struct gpu *to_gpu(amdgpu_device_handle handle)
 {
-	return (uintptr_t)handle - (uintptr_t)gpus < sizeof(gpus) ? (struct gpu *)handle : NULL;
+	uintptr_t offset = (uintptr_t)handle - (uintptr_t)process.gpus;
+
+	return offset < sizeof(process.gpus) ? (struct gpu *)handle : NULL;
 }
 
 int amdgpu_device_initialize(int fd, uint32_t *major_version, uint32_t *minor_version,
@@ -97,7 +99,7 @@ const char *amdgpu_get_marketing_name(amdgpu_device_handle dev)
 	return name;
 }
 
-/* The first step of attaching another process's memory. */
+/* ROCr calls this first to attach another process's memory, which is not supported. */
 int amdgpu_bo_import(amdgpu_device_handle dev, enum amdgpu_bo_handle_type type,
 		     uint32_t shared_handle, struct amdgpu_bo_import_result *output)
 {

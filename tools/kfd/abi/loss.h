@@ -34,6 +34,5 @@ bool loss_is_unhandled(void);
  * the process if the loss is not handled in time. It takes no lock, so _exit() can use it.
  */
 void loss_await_handler(void);
-void loss_forget_all(void);
 
 #endif

@@ -9,8 +9,8 @@
 
 #include <linux/kfd_sysfs.h>
 
-#include "gpu.h"
-#include "topology.h"
+#include "../abi/process.h"
+#include "sysfs.h"
 
 /* rocminfo gives up unless this says "live". */
 #define MODULE_STATE		"/sys/module/amdgpu/initstate"
@@ -78,7 +78,7 @@ static void put_memory(int fd, const struct gpu *gpu)
 	put(fd, "size_in_bytes", gpu ? gpu->vram_bytes : get_phys_pages() * PAGE_BYTES);
 }
 
-/* amdkfd lists the vector cache and the device's cache as levels 1 and 2, and so do we. */
+/* amdkfd lists the vector cache and the device's cache as levels 1 and 2, and so does this. */
 static void put_cache(int fd, const struct gpu *gpu, unsigned int index)
 {
 	const uint32_t bytes[GPU_CACHES] = {
@@ -161,20 +161,20 @@ static bool put_file(int fd, const char *path)
 	if (!strcmp(path, "system_properties"))
 		return dprintf(fd, "platform_oem 0\nplatform_id 0\nplatform_rev 0\n") > 0;
 
-	path = enter(path, "nodes", gpu_count + 1, &node);
-	return path && put_node_file(fd, node ? &gpus[node - 1] : NULL, path);
+	path = enter(path, "nodes", process.gpu_count + 1, &node);
+	return path && put_node_file(fd, node ? &process.gpus[node - 1] : NULL, path);
 }
 
-bool topology_has(const char *path)
+bool sysfs_has(const char *path)
 {
 	return !strncmp(path, TOPOLOGY_ROOT, strlen(TOPOLOGY_ROOT)) || !strcmp(path, MODULE_STATE);
 }
 
-int topology_open(const char *path)
+int sysfs_open(const char *path)
 {
 	int fd;
 
-	if (gpu_discover())
+	if (process_open_gpus())
 		return -ENOENT;
 
 	fd = memfd_create("aql-kfd-topology", MFD_CLOEXEC);

@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: MIT
 #include <errno.h>
-#include <pthread.h>
 #include <sys/eventfd.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include <linux/kfd_ioctl.h>
 
+#include "process.h"
 #include "wake.h"
 
 /* Room for an entry from each event, and as many again from events that were destroyed. */
@@ -17,18 +17,7 @@ struct relay_ring {
 	struct drm_aql_event events[RELAY_ENTRIES];
 };
 
-/* By GPU; the first needs none. */
-static struct relay {
-	struct relay_ring *ring;
-	uint32_t id;
-	uint64_t overflows;
-} relays[MAX_GPUS];
-
-static int relay_fd = -1;
-/* Keeps the files' ids in step. */
-static pthread_mutex_t create_lock = PTHREAD_MUTEX_INITIALIZER;
-
-/* What a failure leaves behind goes with the file. */
+/* Creates the event ring that lists a GPU's wake-ups. Closing the file frees it. */
 static int create_relay(const struct gpu *gpu, struct relay *relay)
 {
 	struct drm_aql_event_ring_create ring = { .entries = RELAY_ENTRIES };
@@ -39,35 +28,35 @@ static int create_relay(const struct gpu *gpu, struct relay *relay)
 	madvise(relay->ring, sizeof(*relay->ring), MADV_DONTFORK);
 	ring.address = (uintptr_t)relay->ring;
 	err = aql_ioctl(gpu->device, DRM_IOCTL_AQL_EVENT_RING_CREATE, &ring);
-	relay->id = ring.ring_id;
-	relay->overflows = 0;
+	relay->ring_id = ring.ring_id;
 	return err;
 }
 
 int wake_open_relay(void)
 {
-	for (unsigned int i = 1; i < gpu_count; i++) {
-		int err = create_relay(&gpus[i], &relays[i]);
+	for (unsigned int i = 1; i < process.gpu_count; i++) {
+		int err = create_relay(&process.gpus[i], &process.wake.relays[i]);
 
 		if (err)
 			return err;
 	}
-	relay_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
-	return relay_fd < 0 ? -errno : relay_fd;
+	process.wake.fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+	return process.wake.fd < 0 ? -errno : 0;
 }
 
 bool wake_relay(void)
 {
 	bool complete = true;
 
-	for (struct relay *relay = relays + 1; relay < relays + gpu_count; relay++) {
+	for (unsigned int i = 1; i < process.gpu_count; i++) {
+		struct relay *relay = &process.wake.relays[i];
 		struct drm_aql_event_ring *header = &relay->ring->header;
 		uint64_t head = header->head, overflows;
 
 		while (head != __atomic_load_n(&header->tail, __ATOMIC_ACQUIRE)) {
 			struct drm_aql_event event = relay->ring->events[head % RELAY_ENTRIES];
 
-			/* The kernel merges a later wake-up into the event until it sees this. */
+			/* Store the head first: until then, later wake-ups add no new entry. */
 			__atomic_store_n(&header->head, ++head, __ATOMIC_SEQ_CST);
 			if (!event.result)
 				wake_notify(event.signal_id);
@@ -97,72 +86,54 @@ int wake_watch(const struct gpu *gpu, uint32_t id, int eventfd)
 	return arm(gpu, id, eventfd, 0);
 }
 
-static void destroy(const struct gpu *gpu, uint32_t id)
+/* With *@id 0 the driver chooses the id. */
+static int create(const struct gpu *gpu, uint64_t mailbox, uint32_t *id)
 {
-	if (id)
-		aql_ioctl(gpu->device, DRM_IOCTL_AQL_SIGNAL_DESTROY,
-			  &(struct drm_aql_destroy){ .id = id });
+	struct drm_aql_signal_create args = {
+		.mailbox_address = mailbox,
+		.flags = *id ? DRM_AQL_SIGNAL_WITH_ID : 0,
+		.signal_id = *id,
+	};
+	int err = aql_ioctl(gpu->device, DRM_IOCTL_AQL_SIGNAL_CREATE, &args);
+
+	if (!err)
+		*id = args.signal_id;
+	return err;
 }
 
-/* Ids are cyclic, so files stay in step unless one has failed a call; that one catches up. */
-static int create_in_step(uint64_t mailbox, uint32_t *ids)
+/* Destroys the signal on the first @count GPUs. The first goes last, as it hands out the ids. */
+static void destroy(unsigned int count, uint32_t id)
 {
-	uint32_t highest = 1;
-
-	for (unsigned int i = 0; i < gpu_count;) {
-		struct drm_aql_signal_create create = { .mailbox_address = mailbox };
-		int err;
-
-		if (ids[i] >= highest) {
-			i++;
-			continue;
-		}
-		destroy(&gpus[i], ids[i]);
-		err = aql_ioctl(gpus[i].device, DRM_IOCTL_AQL_SIGNAL_CREATE, &create);
-		ids[i] = err ? 0 : create.signal_id;
-		if (err)
-			return err;
-		if (ids[i] > highest) {
-			highest = ids[i];
-			i = 0;
-		}
-	}
-	return 0;
+	while (count--)
+		aql_ioctl(process.gpus[count].device, DRM_IOCTL_AQL_SIGNAL_DESTROY,
+			  &(struct drm_aql_destroy){ .id = id });
 }
 
 int wake_create(uint64_t mailbox, uint32_t *id)
 {
-	uint32_t ids[MAX_GPUS] = {};
-	int err;
+	unsigned int created = 0;
+	int err = 0;
 
-	pthread_mutex_lock(&create_lock);
-	err = create_in_step(mailbox, ids);
-	pthread_mutex_unlock(&create_lock);
-
-	for (unsigned int i = 1; i < gpu_count; i++)
-		err = err ?: arm(&gpus[i], ids[i], relay_fd, relays[i].id);
-	for (unsigned int i = 0; err && i < gpu_count; i++)
-		destroy(&gpus[i], ids[i]);
-	*id = ids[0];
+	*id = 0;
+	while (!err && created < process.gpu_count) {
+		err = create(&process.gpus[created], mailbox, id);
+		if (!err)
+			created++;
+	}
+	for (unsigned int i = 1; !err && i < process.gpu_count; i++)
+		err = arm(&process.gpus[i], *id, process.wake.fd, process.wake.relays[i].ring_id);
+	if (err)
+		destroy(created, *id);
 	return err;
 }
 
 void wake_destroy(uint32_t id)
 {
-	for_each_gpu(gpu)
-		destroy(gpu, id);
+	destroy(process.gpu_count, id);
 }
 
 int wake_notify(uint32_t id)
 {
-	return aql_ioctl(gpus[0].device, DRM_IOCTL_AQL_SIGNAL_NOTIFY,
+	return aql_ioctl(process.gpus[0].device, DRM_IOCTL_AQL_SIGNAL_NOTIFY,
 			 &(struct drm_aql_signal_notify){ .signal_id = id });
-}
-
-void wake_forget_all(void)
-{
-	if (relay_fd >= 0)
-		close(relay_fd);
-	relay_fd = -1;
-	pthread_mutex_init(&create_lock, NULL);
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* What stands in for /dev/kfd. Functions return a negative errno. */
+/* The descriptors that stand in for /dev/kfd. Failures return a negative errno. */
 #ifndef KFD_DEVICE_H
 #define KFD_DEVICE_H
 
@@ -7,10 +7,11 @@
 #include <sys/types.h>
 
 int device_open(int flags);
+/* Whether @fd came from device_open(). */
 bool device_owns(int fd);
+/* Whether @request is one of KFD's, made on such a descriptor. */
 bool device_owns_ioctl(int fd, unsigned long request);
-int device_ioctl(unsigned long request, void *arg);
-/* Turns a mapping of /dev/kfd, which is of doorbells, into one of a render node. */
+/* Turns an mmap() of doorbells through /dev/kfd into one through the GPU's render node. */
 int device_redirect_mmap(int *fd, off_t *offset);
 
 #endif

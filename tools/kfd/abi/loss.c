@@ -1,19 +1,27 @@
 // SPDX-License-Identifier: MIT
 #include <errno.h>
-#include <stdatomic.h>
 #include <stdlib.h>
 #include <unistd.h>
 #include <xf86drm.h>
 
 #include "loss.h"
+#include "process.h"
 
 #define HANDLER_TIMEOUT_S	10
 
-/* Sets of GPUs, with one bit for each. */
-static atomic_uint checked, handled, unheard;
+/* The GPUs whose errors this thread has taken and not yet handled, with one bit for each. */
 static __thread unsigned int taken;
-/* The process that has the queues. The child of a vfork() shares these variables with it. */
-static _Atomic pid_t owner;
+
+static void forget_taken(void)
+{
+	taken = 0;
+}
+
+/* An error handler may fork, and its child opens the GPUs anew. */
+__attribute__((constructor)) static void follow_forks(void)
+{
+	pthread_atfork(NULL, NULL, forget_taken);
+}
 
 static unsigned int bit(const struct gpu *gpu)
 {
@@ -32,15 +40,15 @@ static bool is_lost(const struct gpu *gpu)
 
 void loss_start_checking(const struct gpu *gpu)
 {
-	owner = getpid();
-	checked |= bit(gpu);
+	process.loss.owner = getpid();
+	process.loss.checked |= bit(gpu);
 }
 
 /* A later reset takes no work from a program that has no queue. */
 void loss_stop_checking(const struct gpu *gpu)
 {
 	if (!is_lost(gpu))
-		checked &= ~bit(gpu);
+		process.loss.checked &= ~bit(gpu);
 }
 
 void loss_note_taken(const struct gpu *gpu)
@@ -51,18 +59,18 @@ void loss_note_taken(const struct gpu *gpu)
 void loss_note_handled(void)
 {
 	if (taken)
-		handled |= taken;
+		process.loss.handled |= taken;
 	taken = 0;
 }
 
 void loss_note_unheard(const struct gpu *gpu)
 {
-	unheard |= bit(gpu);
+	process.loss.unheard |= bit(gpu);
 }
 
 static bool is_unhandled(const struct gpu *gpu)
 {
-	return checked & ~handled & bit(gpu) && is_lost(gpu);
+	return process.loss.checked & ~process.loss.handled & bit(gpu) && is_lost(gpu);
 }
 
 bool loss_is_unhandled(void)
@@ -78,8 +86,8 @@ static void await_handler(const struct gpu *gpu)
 {
 	const int64_t deadline = aql_deadline(HANDLER_TIMEOUT_S * 1000000000ULL);
 
-	while (!(handled & bit(gpu))) {
-		if (unheard & bit(gpu) || aql_deadline(0) > deadline) {
+	while (!(process.loss.handled & bit(gpu))) {
+		if (process.loss.unheard & bit(gpu) || aql_deadline(0) > deadline) {
 			gpu_report(gpu, "aborting: work was lost, and no handler took the error");
 			abort();
 		}
@@ -90,15 +98,7 @@ static void await_handler(const struct gpu *gpu)
 void loss_await_handler(void)
 {
 	for_each_gpu(gpu) {
-		if (!(taken & bit(gpu)) && is_unhandled(gpu) && getpid() == owner)
+		if (!(taken & bit(gpu)) && is_unhandled(gpu) && getpid() == process.loss.owner)
 			await_handler(gpu);
 	}
-}
-
-void loss_forget_all(void)
-{
-	checked = 0;
-	handled = 0;
-	unheard = 0;
-	taken = 0;
 }

@@ -13,9 +13,9 @@
 /* How long the kernel gets to handle the interrupt that follows the hardware's store. */
 #define INTERRUPT_WAIT_MS	1000
 
-static struct aql_amd_signal *inactive_signal(const struct queue *queue)
+static struct aql_amd_signal *inactive_signal(const struct error_channel *channel)
 {
-	return to_pointer(queue->descriptor->queue_inactive_signal);
+	return to_pointer(channel->descriptor->queue_inactive_signal);
 }
 
 /* The error that the hardware gives for such a packet, or the nearest where it has none. */
@@ -44,74 +44,74 @@ static enum queue_error error_for(const struct drm_aql_violation *violation)
 	}
 }
 
-int rejection_status(const struct queue *queue, struct drm_aql_queue_status *status)
+int rejection_status(const struct error_channel *channel, struct drm_aql_queue_status *status)
 {
-	*status = (struct drm_aql_queue_status){ .queue_id = queue->id };
-	return aql_ioctl(queue->gpu->device, DRM_IOCTL_AQL_QUEUE_STATUS, status);
+	*status = (struct drm_aql_queue_status){ .queue_id = channel->queue_id };
+	return aql_ioctl(channel->gpu->device, DRM_IOCTL_AQL_QUEUE_STATUS, status);
 }
 
 /* Makes ROCr call the queue's error callback. False if that has to be tried again later. */
-static bool deliver(struct queue *queue, enum queue_error error)
+static bool deliver(struct error_channel *channel, enum queue_error error)
 {
-	struct aql_amd_signal *signal = inactive_signal(queue);
+	struct aql_amd_signal *signal = inactive_signal(channel);
 	__s64 found = 0;
 
-	if (queue->delivered || !signal)
+	if (channel->delivered || !signal)
 		return true;
 
-	/* ROCr ends a scratch request by storing 0, which would erase the error. */
+	/* Wait out a scratch request: ROCr ends it by storing 0, which would erase the error. */
 	if (!__atomic_compare_exchange_n(&signal->value, &found, error, false, __ATOMIC_SEQ_CST,
 					 __ATOMIC_SEQ_CST) && found > 0 && found & SCRATCH_REQUESTS)
 		return false;
 	if (signal->event_mailbox_ptr)
 		wake_notify(signal->event_id);
-	queue->delivered = true;
+	channel->delivered = true;
 	return true;
 }
 
-bool rejection_deliver_loss(struct queue *queue, enum queue_error error)
+bool rejection_deliver_loss(struct error_channel *channel, enum queue_error error)
 {
 	/* ROCr listens for only one error on each queue. */
-	if (queue->delivered || queue->paused || !inactive_signal(queue))
+	if (channel->delivered || !inactive_signal(channel))
 		return false;
-	queue->delivered_loss = deliver(queue, error);
-	return queue->delivered_loss;
+	channel->delivered_loss = deliver(channel, error);
+	return channel->delivered_loss;
 }
 
-void rejection_explain(struct queue *queue, const struct drm_aql_queue_status *status)
+void rejection_explain(struct error_channel *channel, const struct drm_aql_queue_status *status)
 {
 	char text[AQL_TEXT_BYTES];
 
-	if (queue->explained)
+	if (channel->explained)
 		return;
-	queue->explained = true;
+	channel->explained = true;
 	aql_queue_status_format(status, text, sizeof(text));
-	gpu_report(queue->gpu, "%s", text);
+	gpu_report(channel->gpu, "%s", text);
 }
 
-bool rejection_report(struct queue *queue, const struct drm_aql_queue_status *status)
+bool rejection_report(struct error_channel *channel, const struct drm_aql_queue_status *status)
 {
-	rejection_explain(queue, status);
+	rejection_explain(channel, status);
 
-	/* After an error ROCr serves no scratch and pauses the queue, so let earlier packets go. */
-	if (!(status->status & DRM_AQL_STATUS_BEST_EFFORT) && !queue->delivered &&
+	/* ROCr pauses a failed queue and gives it no scratch, so earlier packets start first. */
+	if (!(status->status & DRM_AQL_STATUS_BEST_EFFORT) && !channel->delivered &&
 	    status->read_index < status->rejected_index)
 		return false;
-	return deliver(queue, error_for(&status->violation));
+	return deliver(channel, error_for(&status->violation));
 }
 
-void rejection_explain_in_time(struct queue *queue)
+void rejection_explain_in_time(struct error_channel *channel)
 {
-	const struct aql_amd_signal *signal = inactive_signal(queue);
+	const struct aql_amd_signal *signal = inactive_signal(channel);
 	struct drm_aql_queue_status status;
 
-	if (queue->explained || !signal ||
+	if (channel->explained || !signal ||
 	    !(__atomic_load_n(&signal->value, __ATOMIC_ACQUIRE) & PACKET_ERRORS))
 		return;
 
-	for (int ms = 0; ms < INTERRUPT_WAIT_MS && !rejection_status(queue, &status); ms++) {
+	for (int ms = 0; ms < INTERRUPT_WAIT_MS && !rejection_status(channel, &status); ms++) {
 		if (status.state == DRM_AQL_QUEUE_REJECTED)
-			rejection_explain(queue, &status);
+			rejection_explain(channel, &status);
 		if (status.state != DRM_AQL_QUEUE_RUNNING)
 			return;
 		usleep(1000);

@@ -9,19 +9,12 @@
 
 #include "event.h"
 #include "monitor.h"
-#include "rejection.h"
+#include "process.h"
+#include "queue.h"
 #include "wake.h"
 
-/* While an error waits for earlier packets to start, nothing announces that they have. */
+/* A rejection is delivered once earlier packets have started, for which the thread must poll. */
 #define RETRY_MS	10
-
-static pthread_mutex_t start_lock = PTHREAD_MUTEX_INITIALIZER;
-static bool started;
-static int start_error;
-static uint32_t error_signal_id;
-static int error_fd = -1, relay_fd;
-/* By GPU; the thread's own. */
-static bool loss_reported[MAX_GPUS];
 
 static void raise_hardware_exception(const struct gpu *gpu)
 {
@@ -47,17 +40,17 @@ static void raise_memory_fault(const struct gpu *gpu, const struct drm_aql_vm_st
 	});
 }
 
-/* Returns whether the queue needs another look. */
+/* Reports a rejected packet or a hang. Returns whether the queue must be checked again. */
 static bool check_queue(struct queue *queue, void *unused)
 {
 	struct drm_aql_queue_status status;
 
-	if (rejection_status(queue, &status))
+	if (rejection_status(&queue->error, &status))
 		return false;
 	if (status.state == DRM_AQL_QUEUE_REJECTED)
-		return !rejection_report(queue, &status);
-	if (status.state == DRM_AQL_QUEUE_HUNG && !queue->explained) {
-		rejection_explain(queue, &status);
+		return !rejection_report(&queue->error, &status);
+	if (status.state == DRM_AQL_QUEUE_HUNG && !queue->error.explained) {
+		rejection_explain(&queue->error, &status);
 		raise_hardware_exception(queue->gpu);
 	}
 	return false;
@@ -67,15 +60,17 @@ static bool explain_if_busy(struct queue *queue, void *unused)
 {
 	struct drm_aql_queue_status status;
 
-	if (!rejection_status(queue, &status) && status.oldest_index < status.write_index)
-		rejection_explain(queue, &status);
+	if (!rejection_status(&queue->error, &status) &&
+	    status.oldest_index < status.write_index)
+		rejection_explain(&queue->error, &status);
 	return false;
 }
 
-/* Only a queue that had work can be at fault. ROCr aborts on an error in one of its own. */
+/* Fails only a queue that had work, since ROCr aborts on an error in one of its internal queues. */
 static bool fail_if_explained(struct queue *queue, void *error)
 {
-	return queue->explained && rejection_deliver_loss(queue, *(enum queue_error *)error);
+	return queue->error.explained && !queue->paused &&
+	       rejection_deliver_loss(&queue->error, *(enum queue_error *)error);
 }
 
 static void explain_loss(const struct gpu *gpu, const struct drm_aql_vm_status *vm)
@@ -87,7 +82,7 @@ static void explain_loss(const struct gpu *gpu, const struct drm_aql_vm_status *
 	queue_visit(gpu, explain_if_busy, NULL);
 }
 
-/* Takes each cause to the runtime by the way on which it arrives under amdkfd. */
+/* Reports the loss as amdkfd would. A cause that has no counterpart counts as a reset. */
 static void deliver_loss(const struct gpu *gpu, const struct drm_aql_vm_status *vm)
 {
 	enum queue_error error;
@@ -113,19 +108,19 @@ static void deliver_loss(const struct gpu *gpu, const struct drm_aql_vm_status *
 		raise_hardware_exception(gpu);
 }
 
-/* Returns whether the GPU needs another look. */
+/* Reports the GPU's loss, or else its queues' errors. Returns whether to check it again. */
 static bool check_gpu(const struct gpu *gpu)
 {
 	struct drm_aql_vm_status vm = {};
 	int err;
 
-	if (loss_reported[gpu->index])
+	if (process.monitor.loss_reported[gpu->index])
 		return false;
 	err = aql_device_status(gpu->device, &vm);
 	if (!err && vm.state == DRM_AQL_VM_OK)
 		return queue_visit(gpu, check_queue, NULL);
 
-	loss_reported[gpu->index] = true;
+	process.monitor.loss_reported[gpu->index] = true;
 	if (err) {
 		gpu_report(gpu, "%s", aql_error());
 		raise_hardware_exception(gpu);
@@ -136,27 +131,34 @@ static bool check_gpu(const struct gpu *gpu)
 	return false;
 }
 
-static void *monitor(void *unused)
+/* Whether poll() found the eventfd readable. Clears it if so. */
+static bool take_count(const struct pollfd *polled)
+{
+	eventfd_t count;
+
+	return polled->revents && !eventfd_read(polled->fd, &count);
+}
+
+static void *run_monitor(void *unused)
 {
 	struct pollfd fds[] = {
-		{ .fd = error_fd, .events = POLLIN },
-		{ .fd = relay_fd, .events = POLLIN },
+		{ .fd = process.monitor.fd, .events = POLLIN },
+		{ .fd = process.wake.fd, .events = POLLIN },
 	};
+	const struct pollfd *errors = &fds[0], *relay = &fds[1];
 	bool retry = false;
 
 	pthread_setname_np(pthread_self(), "aql-kfd");
 	for (;;) {
-		eventfd_t count;
-
 		if (poll(fds, 2, retry ? RETRY_MS : -1) < 0)
 			continue;
-		if ((fds[0].revents | fds[1].revents) & POLLNVAL) {
+		if ((errors->revents | relay->revents) & POLLNVAL) {
 			gpu_report(NULL, "the program closed the descriptor that reports errors");
 			return NULL;
 		}
-		if (fds[1].revents && !eventfd_read(relay_fd, &count) && !wake_relay())
+		if (take_count(relay) && !wake_relay())
 			event_wake_all();
-		if ((fds[0].revents && !eventfd_read(error_fd, &count)) || retry) {
+		if (take_count(errors) || retry) {
 			retry = false;
 			for_each_gpu(gpu)
 				retry |= check_gpu(gpu);
@@ -168,15 +170,14 @@ static int watch_errors(void)
 {
 	int err;
 
-	error_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
-	if (error_fd < 0)
+	process.monitor.fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+	if (process.monitor.fd < 0)
 		return -errno;
-	err = wake_create(0, &error_signal_id);
+	err = wake_create(0, &process.monitor.error_signal);
 	for_each_gpu(gpu) {
-		loss_reported[gpu->index] = false;
-		err = err ?: wake_watch(gpu, error_signal_id, error_fd);
+		err = err ?: wake_watch(gpu, process.monitor.error_signal, process.monitor.fd);
 		err = err ?: aql_vm_set_param(gpu->device, DRM_AQL_VM_ERROR_SIGNAL,
-					      error_signal_id);
+					      process.monitor.error_signal);
 	}
 	return err;
 }
@@ -193,31 +194,32 @@ static int start_thread(void)
 	pthread_attr_init(&attr);
 	pthread_attr_setdetachstate(&attr, PTHREAD_CREATE_DETACHED);
 	err = pthread_attr_setsigmask_np(&attr, &all);
-	err = err ?: pthread_create(&thread, &attr, monitor, NULL);
+	err = err ?: pthread_create(&thread, &attr, run_monitor, NULL);
 	pthread_attr_destroy(&attr);
 	return -err;
 }
 
-int monitor_start(uint32_t *error_signal)
+static int start(void)
 {
-	pthread_mutex_lock(&start_lock);
-	if (!started) {
-		started = true;
-		relay_fd = wake_open_relay();
-		start_error = relay_fd < 0 ? relay_fd : watch_errors() ?: start_thread();
-		if (start_error)
-			gpu_report(NULL, "cannot watch for errors: %s", strerror(-start_error));
-	}
-	pthread_mutex_unlock(&start_lock);
-	*error_signal = error_signal_id;
-	return start_error;
+	int err = wake_open_relay();
+
+	if (!err)
+		err = watch_errors();
+	if (!err)
+		err = start_thread();
+	if (err)
+		gpu_report(NULL, "cannot watch for errors: %s", strerror(-err));
+
+	/* At a limit on threads the error is EAGAIN, on which libhsakmt would retry for ever. */
+	return err == -EAGAIN ? -ENOMEM : err;
 }
 
-void monitor_forget(void)
+int monitor_start(void)
 {
-	if (error_fd >= 0)
-		close(error_fd);
-	error_fd = -1;
-	started = false;
-	pthread_mutex_init(&start_lock, NULL);
+	pthread_mutex_lock(&process.monitor.lock);
+	if (!process.monitor.started)
+		process.monitor.start_error = start();
+	process.monitor.started = true;
+	pthread_mutex_unlock(&process.monitor.lock);
+	return process.monitor.start_error;
 }

@@ -7,10 +7,10 @@
 
 #include "gpu.h"
 
-int memory_allocate(struct kfd_ioctl_alloc_memory_of_gpu_args *args);
-int memory_free(struct kfd_ioctl_free_memory_of_gpu_args *args);
-int memory_map(struct kfd_ioctl_map_memory_to_gpu_args *args);
-int memory_unmap(struct kfd_ioctl_unmap_memory_from_gpu_args *args);
+int memory_allocate(void *arg);
+int memory_free(void *arg);
+int memory_map(void *arg);
+int memory_unmap(void *arg);
 
 /*
  * Each queue comes with an area into which amdkfd would save its running waves: 44 MiB at 96 CUs.
@@ -19,7 +19,5 @@ int memory_unmap(struct kfd_ioctl_unmap_memory_from_gpu_args *args);
  */
 void memory_release_save_area(const struct gpu *gpu, uint64_t address, uint32_t save_bytes);
 void memory_restore_save_area(uint64_t address);
-
-void memory_forget_all(void);
 
 #endif

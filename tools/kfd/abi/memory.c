@@ -7,8 +7,8 @@
 #include <sys/mman.h>
 #include <sys/resource.h>
 
-#include "gpu.h"
 #include "memory.h"
+#include "process.h"
 
 #define KIND_FLAGS	(KFD_IOC_ALLOC_MEM_FLAGS_VRAM | KFD_IOC_ALLOC_MEM_FLAGS_GTT | \
 			 KFD_IOC_ALLOC_MEM_FLAGS_USERPTR | KFD_IOC_ALLOC_MEM_FLAGS_DOORBELL | \
@@ -38,16 +38,12 @@ struct allocation {
 	uint32_t placement;
 	uint64_t pinned_pointer;
 	uint32_t map_flags;
-	/* By GPU; under the lock. */
+	/* Indexed by GPU, and guarded by the memory lock. */
 	uint32_t handles[MAX_GPUS];
 	bool bound[MAX_GPUS];
 	/* The GPUs to which a released area is bound again when it is restored. */
 	bool rebind[MAX_GPUS];
 };
-
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static void *allocations;
-static bool told_of_memlock;
 
 static int compare(const void *left, const void *right)
 {
@@ -58,7 +54,8 @@ static int compare(const void *left, const void *right)
 
 static struct allocation *find(uint64_t handle)
 {
-	void **node = tfind(&(struct allocation){ .address = handle }, &allocations, compare);
+	const struct allocation key = { .address = handle };
+	void **node = tfind(&key, &process.memory.by_address, compare);
 
 	return node ? *node : NULL;
 }
@@ -109,9 +106,10 @@ static int pin(struct allocation *memory, const struct gpu *gpu)
 				  flags, &memory->handles[gpu->index]);
 	struct rlimit limit;
 
-	/* Once is enough: HIP tries to pin for every large copy, and does without. */
-	if (err == -EDQUOT && !told_of_memlock && !getrlimit(RLIMIT_MEMLOCK, &limit)) {
-		told_of_memlock = true;
+	/* Say it only once: HIP tries to pin for every large copy, and then stages it. */
+	if (err == -EDQUOT && !process.memory.told_of_memlock &&
+	    !getrlimit(RLIMIT_MEMLOCK, &limit)) {
+		process.memory.told_of_memlock = true;
 		gpu_report(gpu,
 			   "pinning %lu KiB would exceed RLIMIT_MEMLOCK (ulimit -l %lu): such registrations fail, and such copies are staged",
 			   memory->size / 1024, limit.rlim_cur / 1024);
@@ -121,14 +119,10 @@ static int pin(struct allocation *memory, const struct gpu *gpu)
 
 static int import(struct allocation *memory, const struct gpu *gpu)
 {
-	struct drm_aql_gem_import args = {
-		.fd = memory->owner->fd, .source_handle = memory->handles[memory->owner->index],
-	};
-	int err = aql_ioctl(gpu->device, DRM_IOCTL_AQL_GEM_IMPORT, &args);
+	const struct gpu *owner = memory->owner;
 
-	if (!err)
-		memory->handles[gpu->index] = args.handle;
-	return err;
+	return aql_gem_import(gpu->device, owner->device, memory->handles[owner->index],
+			      &memory->handles[gpu->index]);
 }
 
 static int bind_to(struct allocation *memory, const struct gpu *gpu)
@@ -156,7 +150,7 @@ static int unbind_from(struct allocation *memory, const struct gpu *gpu)
 	if (memory->bound[gpu->index])
 		err = aql_vm_unmap(gpu->device, memory->address, memory->size);
 
-	/* A GPU that is lost reaches nothing, and the runtime must be able to shut down. */
+	/* A lost GPU no longer reaches the memory, and the runtime must be able to free it. */
 	if (err && err != -EIO && err != -ENODEV)
 		return err;
 	memory->bound[gpu->index] = false;
@@ -179,24 +173,26 @@ static void release(struct allocation *memory)
 	free(memory);
 }
 
+/* Adds @memory to the tree, in which other threads can then find it. */
 static int publish(struct allocation *memory)
 {
 	void **node;
 	int err = 0;
 
-	pthread_mutex_lock(&lock);
-	node = tsearch(memory, &allocations, compare);
+	pthread_mutex_lock(&process.memory.lock);
+	node = tsearch(memory, &process.memory.by_address, compare);
 	if (!node)
 		err = -ENOMEM;
 	else if (*node != memory)
 		err = -EADDRINUSE;
-	pthread_mutex_unlock(&lock);
+	pthread_mutex_unlock(&process.memory.lock);
 	return err;
 }
 
-int memory_allocate(struct kfd_ioctl_alloc_memory_of_gpu_args *args)
+int memory_allocate(void *arg)
 {
-	const struct gpu *gpu = gpu_by_id(args->gpu_id);
+	struct kfd_ioctl_alloc_memory_of_gpu_args *args = arg;
+	const struct gpu *gpu = process_find_gpu(args->gpu_id);
 	struct allocation *memory;
 	int err;
 
@@ -223,52 +219,57 @@ int memory_allocate(struct kfd_ioctl_alloc_memory_of_gpu_args *args)
 	return err;
 }
 
-int memory_free(struct kfd_ioctl_free_memory_of_gpu_args *args)
+int memory_free(void *arg)
 {
+	struct kfd_ioctl_free_memory_of_gpu_args *args = arg;
 	struct allocation *memory;
 	int err;
 
-	pthread_mutex_lock(&lock);
+	pthread_mutex_lock(&process.memory.lock);
 	memory = find(args->handle);
 	err = memory ? 0 : -EINVAL;
 	for_each_gpu(gpu)
 		err = err ?: unbind_from(memory, gpu);
 	if (!err) {
-		tdelete(memory, &allocations, compare);
+		tdelete(memory, &process.memory.by_address, compare);
 		release(memory);
 	}
-	pthread_mutex_unlock(&lock);
+	pthread_mutex_unlock(&process.memory.lock);
 	return err;
 }
 
-/* Goes on from GPU *@done of the caller's list, and leaves there how far it came. */
+/* Runs @step for each listed GPU. *@done counts those that are done, so a retry skips them. */
 static int apply(int (*step)(struct allocation *, const struct gpu *), uint64_t handle,
 		 const uint32_t *gpu_ids, uint32_t count, uint32_t *done)
 {
 	struct allocation *memory;
 	int err;
 
-	pthread_mutex_lock(&lock);
+	pthread_mutex_lock(&process.memory.lock);
 	memory = find(handle);
 	err = memory ? 0 : -EINVAL;
 	while (!err && *done < count) {
-		const struct gpu *gpu = gpu_by_id(gpu_ids[*done]);
+		const struct gpu *gpu = process_find_gpu(gpu_ids[*done]);
 
 		err = gpu ? step(memory, gpu) : -EINVAL;
 		*done += !err;
 	}
-	pthread_mutex_unlock(&lock);
+	pthread_mutex_unlock(&process.memory.lock);
 	return err;
 }
 
-int memory_map(struct kfd_ioctl_map_memory_to_gpu_args *args)
+int memory_map(void *arg)
 {
+	struct kfd_ioctl_map_memory_to_gpu_args *args = arg;
+
 	return apply(bind_to, args->handle, to_pointer(args->device_ids_array_ptr),
 		     args->n_devices, &args->n_success);
 }
 
-int memory_unmap(struct kfd_ioctl_unmap_memory_from_gpu_args *args)
+int memory_unmap(void *arg)
 {
+	struct kfd_ioctl_unmap_memory_from_gpu_args *args = arg;
+
 	return apply(unbind_from, args->handle, to_pointer(args->device_ids_array_ptr),
 		     args->n_devices, &args->n_success);
 }
@@ -325,12 +326,12 @@ void memory_release_save_area(const struct gpu *gpu, uint64_t address, uint32_t 
 	uint64_t size = PAGE_ALIGN(save_bytes + gpu->info.compute_units * DEBUG_BYTES_PER_CU);
 	struct allocation *area;
 
-	pthread_mutex_lock(&lock);
+	pthread_mutex_lock(&process.memory.lock);
 	area = find(address);
 	if (area && area->size == size && area->backing == BACKING_BUFFER &&
 	    area->placement == DRM_AQL_PLACEMENT_SYSTEM)
 		release_save_area(area);
-	pthread_mutex_unlock(&lock);
+	pthread_mutex_unlock(&process.memory.lock);
 }
 
 static void restore_save_area(struct allocation *area)
@@ -355,15 +356,9 @@ void memory_restore_save_area(uint64_t address)
 {
 	struct allocation *area;
 
-	pthread_mutex_lock(&lock);
+	pthread_mutex_lock(&process.memory.lock);
 	area = find(address);
 	if (area && area->backing == BACKING_RELEASED)
 		restore_save_area(area);
-	pthread_mutex_unlock(&lock);
-}
-
-void memory_forget_all(void)
-{
-	allocations = NULL;
-	pthread_mutex_init(&lock, NULL);
+	pthread_mutex_unlock(&process.memory.lock);
 }

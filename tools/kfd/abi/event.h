@@ -1,5 +1,10 @@
 /* SPDX-License-Identifier: MIT */
-/* KFD's events. An event's id is its driver signal's, and its age is the wake count plus one. */
+/*
+ * KFD's events, on which ROCr's threads sleep. Each is a signal of the driver, with the same id.
+ *
+ * The driver counts how often a signal has been woken. KFD calls that count, plus one, the event's
+ * age. A waiter passes the age that it saw last, and so cannot miss a wake-up.
+ */
 #ifndef KFD_EVENT_H
 #define KFD_EVENT_H
 
@@ -9,16 +14,15 @@
 
 #include "gpu.h"
 
-int event_create(struct kfd_ioctl_create_event_args *args);
-int event_destroy(struct kfd_ioctl_destroy_event_args *args);
-int event_set(struct kfd_ioctl_set_event_args *args);
-int event_reset(struct kfd_ioctl_reset_event_args *args);
-int event_wait(struct kfd_ioctl_wait_events_args *args);
+int event_create(void *arg);
+int event_destroy(void *arg);
+int event_set(void *arg);
+int event_reset(void *arg);
+int event_wait(void *arg);
 
 /* Wakes the waiters of every signal event, who then look at their signals again. */
 void event_wake_all(void);
 /* Reports the loss of @gpu, as @exception, through every event of a KFD_IOC_EVENT_* @type. */
 void event_raise(const struct gpu *gpu, uint32_t type, const struct kfd_event_data *exception);
-void event_forget_all(void);
 
 #endif

@@ -11,7 +11,7 @@
 #include <pthread.h>
 #include <stdlib.h>
 
-#include "loss.h"
+#include "../abi/loss.h"
 
 #define HSA_STATUS_ERROR_OUT_OF_RESOURCES	0x1008
 

@@ -7,7 +7,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "loss.h"
+#include "../abi/loss.h"
 
 void _exit(int status)
 {

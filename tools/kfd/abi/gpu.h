@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The GPUs that a process sees, each through one open file. */
+/* One GPU, which the process uses through one open file of the driver. */
 #ifndef KFD_GPU_H
 #define KFD_GPU_H
 
@@ -9,17 +9,19 @@
 
 #include <libaql.h>
 
-#define MAX_GPUS	16
 #define PAGE_BYTES	4096ULL
 #define PAGE_ALIGN(x)	(((x) + PAGE_BYTES - 1) & ~(PAGE_BYTES - 1))
 
 struct gpu {
 	struct aql_device *device;
 	int fd;
+	/* Its position among the process's GPUs. */
 	unsigned int index;
-	/* KFD's name for the GPU; never 0. */
+	/* KFD's id for the GPU; never 0. */
 	uint32_t id;
+	/* The device number of the render node. */
 	dev_t node;
+	/* The PCI address. */
 	char name[20];
 	struct drm_aql_device_info info;
 	struct drm_aql_limits limits;
@@ -28,17 +30,10 @@ struct gpu {
 	uint64_t doorbell_mmap_offset;
 };
 
-/* Constant from the first gpu_discover() on, until a fork. */
-extern struct gpu gpus[MAX_GPUS];
-extern unsigned int gpu_count;
+/* Opens libaql's device @device_number as the process's GPU @index. */
+int gpu_open(struct gpu *gpu, unsigned int index, unsigned int device_number);
 
-#define for_each_gpu(gpu) for (struct gpu *gpu = gpus; gpu < gpus + gpu_count; gpu++)
-
-int gpu_discover(void);
-void gpu_forget_all(void);
-struct gpu *gpu_by_id(uint32_t id);
-
-/* One line on stderr. The runtimes drop errno, so this is how a cause reaches the user. */
+/* Prints a line on stderr. The runtimes discard errno, so this is how a cause reaches the user. */
 void gpu_report(const struct gpu *gpu, const char *format, ...)
 	__attribute__((format(printf, 2, 3)));
 

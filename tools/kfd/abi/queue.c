@@ -7,21 +7,15 @@
 
 #include "loss.h"
 #include "memory.h"
+#include "process.h"
 #include "queue.h"
-#include "rejection.h"
 
 /* KFD's priorities run from 0 to 15. */
 #define KFD_PRIORITY_NORMAL	7
 
-/* Guards the list and its queues. The runtime keeps a listed queue's memory alive. */
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static struct queue *queues;
-static uint32_t last_kfd_id;
-static bool told_of_priority;
-
 static struct queue **find(uint32_t kfd_id)
 {
-	struct queue **link = &queues;
+	struct queue **link = &process.queues.list;
 
 	while (*link && (*link)->kfd_id != kfd_id)
 		link = &(*link)->next;
@@ -35,7 +29,7 @@ static int update(const struct queue *queue, struct drm_aql_queue_update *change
 	change->queue_id = queue->id;
 	err = aql_ioctl(queue->gpu->device, DRM_IOCTL_AQL_QUEUE_UPDATE, change);
 
-	/* ROCr asserts that these succeed, also on its way to report that the GPU is lost. */
+	/* Hide a loss or a queue error here: ROCr asserts success before it reports either. */
 	if (err == -EIO || err == -ENODEV || err == -EPIPE)
 		return 0;
 	if (err && err != -EACCES)
@@ -56,7 +50,7 @@ static int set_priority(const struct queue *queue, uint32_t kfd_priority)
 		return err;
 
 	/* Programs ask for a high priority as a hint, and amdkfd grants it to anyone. */
-	if (!__atomic_exchange_n(&told_of_priority, true, __ATOMIC_RELAXED))
+	if (!atomic_exchange(&process.queues.told_of_priority, true))
 		gpu_report(queue->gpu, "a high priority needs CAP_SYS_NICE; using the normal one");
 	change.priority = DRM_AQL_PRIORITY_NORMAL;
 	return update(queue, &change);
@@ -82,13 +76,14 @@ static bool wants_pause(uint32_t queue_percentage)
 
 static bool has_queues(const struct gpu *gpu)
 {
-	const struct queue *queue = queues;
+	const struct queue *queue = process.queues.list;
 
 	while (queue && queue->gpu != gpu)
 		queue = queue->next;
 	return queue;
 }
 
+/* Whether the program runs under "aqlctl exec --check". */
 static bool checking(void)
 {
 	const char *value = getenv("AQL_KFD_CHECK");
@@ -96,21 +91,22 @@ static bool checking(void)
 	return value && !strcmp(value, "1");
 }
 
-int queue_create(struct kfd_ioctl_create_queue_args *args, uint32_t error_signal)
+int queue_create(void *arg)
 {
-	struct gpu *gpu = gpu_by_id(args->gpu_id);
+	struct kfd_ioctl_create_queue_args *args = arg;
+	struct gpu *gpu = process_find_gpu(args->gpu_id);
 	struct drm_aql_queue_create create = {
 		.mode = checking() ? DRM_AQL_QUEUE_CHECKED : DRM_AQL_QUEUE_DIRECT,
 		.ring_address = args->ring_base_address,
 		.descriptor_address = args->read_pointer_address -
 				      offsetof(struct aql_amd_queue, read_dispatch_id),
 		.ring_bytes = args->ring_size,
-		.error_signal = error_signal,
+		.error_signal = process.monitor.error_signal,
 	};
 	struct queue *queue;
 	int err;
 
-	/* Refused an SDMA queue, ROCr copies with kernels. */
+	/* When ROCr is refused an SDMA queue, it copies with kernels instead. */
 	if (args->queue_type != KFD_IOC_QUEUE_TYPE_COMPUTE_AQL)
 		return -EOPNOTSUPP;
 	if (!gpu || args->write_pointer_address - create.descriptor_address !=
@@ -128,7 +124,11 @@ int queue_create(struct kfd_ioctl_create_queue_args *args, uint32_t error_signal
 	}
 	queue->gpu = gpu;
 	queue->id = create.queue_id;
-	queue->descriptor = to_pointer(create.descriptor_address);
+	queue->error = (struct error_channel){
+		.gpu = gpu,
+		.queue_id = queue->id,
+		.descriptor = to_pointer(create.descriptor_address),
+	};
 	queue->ring_address = args->ring_base_address;
 	queue->ring_bytes = args->ring_size;
 	queue->save_area = args->ctx_save_restore_address;
@@ -137,30 +137,31 @@ int queue_create(struct kfd_ioctl_create_queue_args *args, uint32_t error_signal
 	if (args->queue_priority != KFD_PRIORITY_NORMAL)
 		set_priority(queue, args->queue_priority);
 
-	pthread_mutex_lock(&lock);
+	pthread_mutex_lock(&process.queues.lock);
 	loss_start_checking(gpu);
 	gpu->doorbell_mmap_offset = create.doorbell_mmap_offset;
-	queue->kfd_id = ++last_kfd_id;
-	queue->next = queues;
-	queues = queue;
+	queue->kfd_id = ++process.queues.last_id;
+	queue->next = process.queues.list;
+	process.queues.list = queue;
 	args->queue_id = queue->kfd_id;
-	pthread_mutex_unlock(&lock);
+	pthread_mutex_unlock(&process.queues.lock);
 
 	args->doorbell_offset = (uint64_t)gpu->id << QUEUE_DOORBELL_SHIFT | create.doorbell_offset;
 	return 0;
 }
 
-int queue_destroy(struct kfd_ioctl_destroy_queue_args *args)
+int queue_destroy(void *arg)
 {
+	struct kfd_ioctl_destroy_queue_args *args = arg;
 	struct queue **link, *queue;
 	int err;
 
-	pthread_mutex_lock(&lock);
+	pthread_mutex_lock(&process.queues.lock);
 	link = find(args->queue_id);
 	queue = *link;
 	if (queue)
 		*link = queue->next;
-	pthread_mutex_unlock(&lock);
+	pthread_mutex_unlock(&process.queues.lock);
 	if (!queue)
 		return -EINVAL;
 
@@ -168,10 +169,10 @@ int queue_destroy(struct kfd_ioctl_destroy_queue_args *args)
 			&(struct drm_aql_destroy){ .id = queue->id });
 	memory_restore_save_area(queue->save_area);
 
-	pthread_mutex_lock(&lock);
+	pthread_mutex_lock(&process.queues.lock);
 	if (!has_queues(queue->gpu))
 		loss_stop_checking(queue->gpu);
-	pthread_mutex_unlock(&lock);
+	pthread_mutex_unlock(&process.queues.lock);
 	free(queue);
 	return err == -ENODEV ? 0 : err;
 }
@@ -180,8 +181,8 @@ static int update_locked(struct queue *queue, const struct kfd_ioctl_update_queu
 {
 	if (wants_pause(args->queue_percentage) || !args->ring_base_address || !args->ring_size) {
 		/* ROCr pauses a failed queue and then calls the program, which usually aborts. */
-		rejection_explain_in_time(queue);
-		if (queue->delivered_loss)
+		rejection_explain_in_time(&queue->error);
+		if (queue->error.delivered_loss)
 			loss_note_taken(queue->gpu);
 		return set_paused(queue, true);
 	}
@@ -193,20 +194,22 @@ static int update_locked(struct queue *queue, const struct kfd_ioctl_update_queu
 	return set_paused(queue, false) ?: set_priority(queue, args->queue_priority);
 }
 
-int queue_update(struct kfd_ioctl_update_queue_args *args)
+int queue_update(void *arg)
 {
+	struct kfd_ioctl_update_queue_args *args = arg;
 	struct queue *queue;
 	int err;
 
-	pthread_mutex_lock(&lock);
+	pthread_mutex_lock(&process.queues.lock);
 	queue = *find(args->queue_id);
 	err = queue ? update_locked(queue, args) : -EINVAL;
-	pthread_mutex_unlock(&lock);
+	pthread_mutex_unlock(&process.queues.lock);
 	return err;
 }
 
-int queue_set_cu_mask(struct kfd_ioctl_set_cu_mask_args *args)
+int queue_set_cu_mask(void *arg)
 {
+	struct kfd_ioctl_set_cu_mask_args *args = arg;
 	struct drm_aql_queue_update change = { .flags = DRM_AQL_UPDATE_CU_MASK };
 	size_t bytes = args->num_cu_mask / 8;
 	const struct queue *queue;
@@ -214,21 +217,22 @@ int queue_set_cu_mask(struct kfd_ioctl_set_cu_mask_args *args)
 
 	memcpy(change.cu_mask, to_pointer(args->cu_mask_ptr),
 	       bytes < sizeof(change.cu_mask) ? bytes : sizeof(change.cu_mask));
-	pthread_mutex_lock(&lock);
+	pthread_mutex_lock(&process.queues.lock);
 	queue = *find(args->queue_id);
 	err = queue ? update(queue, &change) : -EINVAL;
-	pthread_mutex_unlock(&lock);
+	pthread_mutex_unlock(&process.queues.lock);
 	return err;
 }
 
-/* This only marks a queue for cooperative launches, whose barrier on gfx11 is in memory. */
-int queue_allocate_gws(struct kfd_ioctl_alloc_queue_gws_args *args)
+/* Cooperative launches ask for GWS, a hardware barrier. On gfx11 their barrier is in memory. */
+int queue_allocate_gws(void *arg)
 {
+	struct kfd_ioctl_alloc_queue_gws_args *args = arg;
 	bool found;
 
-	pthread_mutex_lock(&lock);
+	pthread_mutex_lock(&process.queues.lock);
 	found = *find(args->queue_id);
-	pthread_mutex_unlock(&lock);
+	pthread_mutex_unlock(&process.queues.lock);
 	args->first_gws = 0;
 	return found ? 0 : -EINVAL;
 }
@@ -237,17 +241,11 @@ bool queue_visit(const struct gpu *gpu, bool (*visit)(struct queue *queue, void 
 {
 	bool any = false;
 
-	pthread_mutex_lock(&lock);
-	for (struct queue *queue = queues; queue; queue = queue->next) {
+	pthread_mutex_lock(&process.queues.lock);
+	for (struct queue *queue = process.queues.list; queue; queue = queue->next) {
 		if (queue->gpu == gpu)
 			any |= visit(queue, data);
 	}
-	pthread_mutex_unlock(&lock);
+	pthread_mutex_unlock(&process.queues.lock);
 	return any;
-}
-
-void queue_forget_all(void)
-{
-	queues = NULL;
-	pthread_mutex_init(&lock, NULL);
 }

@@ -1,0 +1,102 @@
+/* SPDX-License-Identifier: MIT */
+/* All of the layer's state. KFD keeps its objects for each process, so there is one of these. */
+#ifndef KFD_PROCESS_H
+#define KFD_PROCESS_H
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <sys/stat.h>
+
+#include "gpu.h"
+
+#define MAX_GPUS	16
+
+/*
+ * Each part belongs to the file of that name, and its lock guards its other fields. The locks nest
+ * in the order: monitor, queues, events. The others are taken alone.
+ */
+struct process {
+	/* Constant from the first process_open_gpus() on. */
+	struct gpu gpus[MAX_GPUS];
+	unsigned int gpu_count;
+	bool gpus_opened;
+	pthread_mutex_t gpus_lock;
+
+	struct {
+		pthread_mutex_t lock;
+		/* An empty file that stands for /dev/kfd. Each open() duplicates it. */
+		atomic_int fd;
+		struct stat identity;
+		/* The descriptor that the last open() returned. */
+		atomic_int latest_fd;
+	} device;
+
+	struct {
+		pthread_mutex_t lock;
+		/* A tsearch() tree of struct allocation, by address. */
+		void *by_address;
+		bool told_of_memlock;
+	} memory;
+
+	struct {
+		pthread_mutex_t lock;
+		struct queue *list;
+		uint32_t last_id;
+		atomic_bool told_of_priority;
+	} queues;
+
+	struct {
+		/* Never held across a wait. */
+		pthread_mutex_t lock;
+		/* The event in slot n has mailbox n of the runtime's page, at @mailboxes. */
+		struct event *slots;
+		unsigned int slots_used;
+		struct event *free_slots;
+		uint64_t mailboxes;
+		/* A tsearch() tree of the slots that are in use. */
+		void *by_id;
+	} events;
+
+	/* Set up before the monitor thread starts, and then used by that thread. */
+	struct {
+		/* Becomes readable when an event ring has entries. */
+		int fd;
+		/* By GPU; the first needs none. */
+		struct relay {
+			struct relay_ring *ring;
+			uint32_t ring_id;
+			uint64_t overflows;
+		} relays[MAX_GPUS];
+	} wake;
+
+	struct {
+		pthread_mutex_t lock;
+		bool started;
+		int start_error;
+		/* The driver wakes this signal on any error, which makes @fd readable. */
+		uint32_t error_signal;
+		int fd;
+		/* By GPU. Only the monitor thread uses it. */
+		bool loss_reported[MAX_GPUS];
+	} monitor;
+
+	struct {
+		/* Sets of GPUs, with one bit for each. */
+		atomic_uint checked, handled, unheard;
+		/* The process that has the queues. The child of a vfork() sees this struct too. */
+		_Atomic pid_t owner;
+	} loss;
+};
+
+extern struct process process;
+
+#define for_each_gpu(gpu) \
+	for (struct gpu *gpu = process.gpus; gpu < process.gpus + process.gpu_count; gpu++)
+
+/* Opens all GPUs, unless that has been done. Returns -ENODEV if there are none. */
+int process_open_gpus(void);
+/* Looks a GPU up by KFD's id for it. Returns NULL if there is none. */
+struct gpu *process_find_gpu(uint32_t id);
+
+#endif

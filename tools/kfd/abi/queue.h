@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: MIT */
+/* KFD's queues, each an AQL queue of the driver. */
+#ifndef KFD_QUEUE_H
+#define KFD_QUEUE_H
+
+#include <linux/kfd_ioctl.h>
+
+#include "gpu.h"
+#include "rejection.h"
+
+/* The mmap offset of a GPU's doorbells in /dev/kfd is its id, shifted by this. */
+#define QUEUE_DOORBELL_SHIFT	32
+
+/* The queues' lock guards a listed queue, and the runtime keeps its memory alive. */
+struct queue {
+	struct queue *next;
+	struct gpu *gpu;
+	/* The driver's id, which is unique in its file, and KFD's, which is in the process. */
+	uint32_t id;
+	uint32_t kfd_id;
+	uint64_t ring_address;
+	uint32_t ring_bytes;
+	uint64_t save_area;
+	bool paused;
+	struct error_channel error;
+};
+
+int queue_create(void *arg);
+int queue_destroy(void *arg);
+int queue_update(void *arg);
+int queue_set_cu_mask(void *arg);
+int queue_allocate_gws(void *arg);
+
+/* Calls @visit on each queue of @gpu, under the queues' lock. True if any call returned true. */
+bool queue_visit(const struct gpu *gpu, bool (*visit)(struct queue *queue, void *data),
+		 void *data);
+
+#endif

@@ -1,0 +1,73 @@
+// SPDX-License-Identifier: MIT
+#include <errno.h>
+#include <fcntl.h>
+#include <pthread.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "../abi/process.h"
+#include "../abi/queue.h"
+#include "device.h"
+
+static int open_locked(int flags)
+{
+	int fd;
+
+	if (process.device.fd < 0) {
+		fd = memfd_create("aql-kfd", MFD_CLOEXEC);
+		if (fd < 0)
+			return -errno;
+		fstat(fd, &process.device.identity);
+		process.device.fd = fd;
+	}
+	fd = fcntl(process.device.fd, flags & O_CLOEXEC ? F_DUPFD_CLOEXEC : F_DUPFD, 0);
+	if (fd < 0)
+		return -errno;
+	process.device.latest_fd = fd;
+	return fd;
+}
+
+int device_open(int flags)
+{
+	int fd = process_open_gpus();
+
+	if (fd < 0)
+		return fd;
+	pthread_mutex_lock(&process.device.lock);
+	fd = open_locked(flags);
+	pthread_mutex_unlock(&process.device.lock);
+	return fd;
+}
+
+bool device_owns(int fd)
+{
+	struct stat file;
+
+	return fd >= 0 && process.device.fd >= 0 && !fstat(fd, &file) &&
+	       file.st_dev == process.device.identity.st_dev &&
+	       file.st_ino == process.device.identity.st_ino;
+}
+
+bool device_owns_ioctl(int fd, unsigned long request)
+{
+	/* The console's ioctls have the same type as KFD's, but their size field is 0. */
+	if (_IOC_TYPE(request) != AMDKFD_IOCTL_BASE || !_IOC_SIZE(request) || fd < 0)
+		return false;
+	/*
+	 * No other file takes these requests, so it does not matter if the latest descriptor has
+	 * since been reused. Comparing its number saves each wait an fstat().
+	 */
+	return fd == process.device.latest_fd || device_owns(fd);
+}
+
+int device_redirect_mmap(int *fd, off_t *offset)
+{
+	const struct gpu *gpu = process_find_gpu(*offset >> QUEUE_DOORBELL_SHIFT);
+
+	if (!gpu || !gpu->doorbell_mmap_offset)
+		return -EINVAL;
+	*fd = gpu->fd;
+	*offset = (off_t)gpu->doorbell_mmap_offset;
+	return 0;
+}
