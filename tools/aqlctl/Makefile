@@ -13,14 +13,6 @@ $(AQLCTL): $(patsubst %.c,$(OBJ)/%.o,$(wildcard *.c)) $(LIBAQL)
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS)
 
-# "make install" may be given another LIBDIR than "make" was.
-$(OBJ)/exec.o: CPPFLAGS += -DLIBDIR='"$(LIBDIR)"'
-$(OBJ)/exec.o: $(OBJ)/libdir
-
-$(OBJ)/libdir: FORCE
-	@mkdir -p $(@D)
-	@echo '$(LIBDIR)' | cmp -s - $@ || echo '$(LIBDIR)' >$@
-
 $(LIBAQL): FORCE
 	$(MAKE) -C ../libaql O=$(O)
 

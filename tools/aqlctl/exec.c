@@ -10,27 +10,27 @@
 
 #include "aqlctl.h"
 
-#define LAYER "aql/libaql-kfd.so"
+/* Relative to the directory of this program. */
+#define LAYER "../lib/aql/libaql-kfd.so"
 
 /* As the shell and env(1) report a program that they cannot start. */
 #define EXIT_NOT_EXECUTABLE 126
 #define EXIT_NOT_FOUND 127
 
-/* The layer that was built or installed with this program comes first. */
+/* Returns the layer that was built or installed together with this program. */
 static char *find_layer(void)
 {
-	char *self = realpath("/proc/self/exe", NULL), *layer = NULL;
-	char beside[PATH_MAX] = "../lib/" LAYER;
+	char *self = realpath("/proc/self/exe", NULL), *layer;
+	char path[PATH_MAX];
 
-	if (self) {
-		(void)snprintf(beside, sizeof(beside), "%s/../lib/" LAYER, dirname(self));
-		layer = realpath(beside, NULL);
-		free(self);
-	}
+	if (!self)
+		die(EXIT_FAILURE, "/proc/self/exe: %s", strerror(errno));
+	(void)snprintf(path, sizeof(path), "%s/" LAYER, dirname(self));
+	free(self);
+
+	layer = realpath(path, NULL);
 	if (!layer)
-		layer = realpath(LIBDIR "/" LAYER, NULL);
-	if (!layer)
-		die(EXIT_FAILURE, "cannot find %s or " LIBDIR "/" LAYER, beside);
+		die(EXIT_FAILURE, "cannot find the KFD layer, %s: %s", path, strerror(errno));
 	return layer;
 }
 
