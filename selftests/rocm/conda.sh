@@ -8,7 +8,10 @@
 . "$(dirname "$0")/common.sh"
 
 libraries=${CONDA_ROCM-}/lib
-[[ -e $libraries/libamdhip64.so.6 ]] || skip_all "conda-forge's HIP is not installed (micromamba)"
+[[ -e $libraries/libamdhip64.so.6 ]] || {
+	echo "Bail out! CONDA_ROCM does not name an environment with HIP 6"
+	exit 1
+}
 
 # HIP 6 keeps the entry points of HIP 5 under another soname.
 work=$(mktemp -d)
