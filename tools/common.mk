@@ -8,7 +8,7 @@ TOP := $(abspath $(dir $(lastword $(MAKEFILE_LIST)))/..)
 O ?= $(TOP)/build/native
 OBJ := $(O)/obj/$(patsubst $(TOP)/%,%,$(CURDIR))
 
-VERSION := 1.0.0
+VERSION := 2.0.0
 PREFIX ?= /usr/local
 LIBDIR ?= $(PREFIX)/lib
 

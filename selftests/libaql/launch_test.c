@@ -28,7 +28,7 @@ TEST_F(launch, three_ways_agree)
 
 	OK(aql_hip_launch(&(struct aql_hip_launch){
 		raw.kernel, AQL_DIM3(BLOCKS), AQL_DIM3(THREADS), ARGS(&out[1], &in, &bias),
-		raw.dynamic_lds, CONTEXT->queue }));
+		raw.dynamic_lds, CONTEXT->queue, 0 }));
 
 	aql_grid_launch_init(&grid);
 	grid.grid_dim.x = BLOCKS;
@@ -82,8 +82,10 @@ TEST_F(launch, barrier_bit_and_fence_reach_the_header)
 				     AQL_LAUNCH_FENCE(AQL_FENCE_AGENT, AQL_FENCE_SYSTEM)));
 	EXPECT_EQ(0x0c02, header_for(CONTEXT, AQL_BARRIER_BIT_NONE,
 				     AQL_LAUNCH_FENCE(AQL_FENCE_SYSTEM, AQL_FENCE_AGENT)));
+	EXPECT_EQ(0x0102, header_for(CONTEXT, AQL_BARRIER_BIT_WAIT,
+				     AQL_LAUNCH_FENCE(AQL_FENCE_NONE, AQL_FENCE_NONE)));
 	FAILS(header_for(CONTEXT, 3, -1), EINVAL, "barrier_bit is 3");
-	FAILS(header_for(CONTEXT, 0, 16), EINVAL, "launch_fence is 16");
+	FAILS(header_for(CONTEXT, 0, 32), EINVAL, "launch_fence is 32");
 	FAILS(header_for(CONTEXT, 0, -2), EINVAL, "launch_fence is -2");
 	FAILS(header_for(CONTEXT, 0, 3), EINVAL, "fence scope 3");
 }
@@ -117,11 +119,11 @@ TEST_F(launch, grid_past_32_bits_is_refused)
 	uint32_t *counter = new_memory(CONTEXT, PAGE);
 	struct aql_hip_launch hip = {
 		kernel_of(CONTEXT->module, "count"), AQL_DIM3(16777220), AQL_DIM3(256),
-		ARGS(&counter), 0, CONTEXT->queue,
+		ARGS(&counter), 0, CONTEXT->queue, 0,
 	};
 	struct aql_signal *future = new_signal(CONTEXT, 1);
 	struct aql_grid_launch grid = {
-		hip.grid_dim, hip.block_dim, 0, 0, -1, hip.stream, &future,
+		hip.grid_dim, hip.block_dim, 0, 0, -1, hip.stream, &future, 0,
 	};
 
 	FAILS(aql_hip_launch(&hip), EINVAL, "grid_size_x would be 16777220 blocks of 256");
@@ -209,13 +211,13 @@ TEST_F(launch, fault_is_explained)
 	uint32_t *nowhere = new_memory(CONTEXT, PAGE);
 	struct aql_launch count = launch_of(CONTEXT->module, "store", 1, 1,
 					    ARGS(&nowhere, &nowhere));
-	struct aql_signal *never = new_signal(CONTEXT, 1);
 	char words[64];
 
 	snprintf(words, sizeof(words), "page fault: write to the page at %p", (void *)nowhere);
 	OK(aql_vm_unmap(CONTEXT->device, (uintptr_t)nowhere, PAGE));
+	count.done = new_signal(CONTEXT, 1);
 	OK(aql_launch(CONTEXT->queue, &count));
-	FAILS(aql_signal_wait(never, NULL, SOON), EIO, words);
+	FAILS(aql_signal_wait(count.done, NULL, SOON), EIO, words);
 	EXPECT_EQ(0, aql_free(CONTEXT->device, nowhere));
 }
 
@@ -230,7 +232,7 @@ TEST_F(shapes, null_queue_is_the_default_and_future_completes)
 	struct aql_queue *queue;
 
 	OK(aql_hip_launch(&(struct aql_hip_launch){ count, AQL_DIM3(1), AQL_DIM3(1), ARGS(&counter),
-						    0, NULL }));
+						    0, NULL, 0 }));
 	aql_grid_launch_init(&grid);
 	grid.completion_future = &future;
 	OK(aql_grid_launch(&grid, count, ARGS(&counter)));
@@ -254,7 +256,7 @@ TEST_F(shapes, list_across_devices)
 		args[i] = (void *)&counters[i];
 		list[i] = (struct aql_hip_launch){
 			kernel_of(contexts[i]->module, "count"), AQL_DIM3(1), AQL_DIM3(1),
-			&args[i], 0, contexts[i]->queue,
+			&args[i], 0, contexts[i]->queue, 0,
 		};
 	}
 

@@ -11,6 +11,8 @@
 #include "fixtures.h"
 
 #define RING_SLOTS	64
+/* Far from whatever mmap() hands out. */
+#define UNBOUND_ADDRESS	(1ULL << 36)
 
 /* The call succeeds. Usable from any thread. */
 #define OK(call)	ok_or_give_up(call, __FILE__, __LINE__)
@@ -120,6 +122,30 @@ static inline union aql_packet packet_of(const struct context *context, struct a
 
 	OK(aql_packet_build(context->queue, &launch, new_memory(context, PAGE), &packet));
 	return packet;
+}
+
+/* Sends a packet that the driver or the hardware rejects, past the library's own checks. */
+static inline void send_rejected(const struct context *context, struct aql_queue *queue,
+				 struct aql_signal *done)
+{
+	struct aql_launch launch = launch_of(context->module, "nothing", 1, 1, NULL);
+	union aql_packet packet;
+	uint64_t index;
+
+	launch.done = done;
+	packet = packet_of(context, launch);
+	packet.dispatch.group_segment_size = 65537;
+	OK(aql_queue_reserve(queue, 1, &index));
+	aql_queue_publish_unchecked(queue, index, &packet);
+	aql_queue_ring(queue, index);
+}
+
+static inline void pci_name_of(const struct context *context, char *name, size_t size)
+{
+	const struct drm_aql_device_info *info = aql_device_info(context->device);
+
+	snprintf(name, size, "%04x:%02x:%02x.%x", info->pci_domain & 0xffff, info->pci_bus,
+		 info->pci_devfn >> 3, info->pci_devfn & 7);
 }
 
 static inline uint64_t vram_free(const struct context *context)

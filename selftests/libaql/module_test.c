@@ -68,7 +68,6 @@ TEST_F(object, globals_and_relocations)
 	run(CONTEXT, launch_of(first, "use_globals", 1, 1, NULL));
 	EXPECT_EQ(100U + 5 + 1000, *total);
 	*exported = 20;
-	OK(aql_sync_vram(CONTEXT->device));
 	run(CONTEXT, launch_of(first, "use_globals", 1, 1, NULL));
 	EXPECT_EQ(1105U + 5 + 20 + 10000, *total);
 	EXPECT_EQ(100U, *other_total);
@@ -137,10 +136,9 @@ TEST_F(module, code_is_read_only)
 {
 	uint64_t code = aql_kernel_object(kernel_of(CONTEXT->module, "count"));
 	struct aql_launch store = launch_of(CONTEXT->module, "store", 1, 1, ARGS(&code, &code));
-	struct aql_signal *never = new_signal(CONTEXT, 1);
 
 	OK(aql_launch(CONTEXT->queue, &store));
-	FAILS(aql_signal_wait(never, NULL, SOON), EIO, "page fault: write");
+	FAILS(aql_queue_finish(CONTEXT->queue, SOON), EIO, "page fault: write");
 }
 
 TEST_HARNESS_MAIN

@@ -72,7 +72,6 @@ TEST_F(objects, one_pointer_serves_both_sides)
 			     (void *)&memory));
 		EXPECT_EQ(0U, (uintptr_t)memory % (i % 2 ? 2 * MIB : PAGE));
 		memory[words - 1] = 41;
-		OK(aql_sync_vram(CONTEXT->device));
 		count_at(CONTEXT, &memory[words - 1]);
 		EXPECT_EQ(42U, memory[words - 1]);
 		OK(aql_free(CONTEXT->device, memory));

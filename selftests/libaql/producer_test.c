@@ -161,67 +161,81 @@ TEST_F_TIMEOUT(producer, many_threads_share_a_small_ring, LONG_TIMEOUT)
 
 static volatile sig_atomic_t trapped_calls;
 
-static void count_call(int signal)
+/* The call seems to have succeeded. */
+static void count_call(int signal, siginfo_t *info, void *context)
 {
 	trapped_calls++;
+	((ucontext_t *)context)->uc_mcontext.gregs[REG_RAX] = 0;
 }
 
-/* From here on, each system call but those that end the process is counted and not made. */
+/* From here on, each system call of this thread but its exit is counted and not made. */
 static void trap_system_calls(void)
 {
 	struct sock_filter filter[] = {
 		BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
-		BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_exit_group, 2, 0),
+		BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_exit, 2, 0),
 		BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_rt_sigreturn, 1, 0),
 		BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_TRAP),
 		BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
 	};
 	struct sock_fprog program = { ARRAY_SIZE(filter), filter };
+	struct sigaction action = { .sa_sigaction = count_call, .sa_flags = SA_SIGINFO };
 
-	require(signal(SIGSYS, count_call) != SIG_ERR);
+	require(!sigaction(SIGSYS, &action, NULL));
 	require(!prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0));
 	require(!prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program));
+}
+
+struct trapped_batch {
+	struct aql_queue *queue;
+	struct aql_launch launches[32];
+	struct aql_signal *unwatched;
+	int store_calls, launch_calls;
+};
+
+static void *launch_with_calls_trapped(void *argument)
+{
+	struct trapped_batch *batch = argument;
+
+	trap_system_calls();
+	aql_signal_store(batch->unwatched, 0);
+	batch->store_calls = trapped_calls;
+	aql_launch_batch(batch->queue, batch->launches, ARRAY_SIZE(batch->launches));
+	batch->launch_calls = trapped_calls - batch->store_calls;
+	/* Returning would make calls that are trapped. */
+	syscall(SYS_exit, 0);
+	return NULL;
 }
 
 TEST_F(producer, system_calls_of_a_batch)
 {
 	uint32_t *counter = new_memory(CONTEXT, PAGE);
-	struct aql_signal *unwatched = new_signal(CONTEXT, 1);
-	struct aql_launch batch[32];
+	struct trapped_batch batch = { CONTEXT->queue, .unwatched = new_signal(CONTEXT, 1) };
 	void **args = ARGS(&counter);
-	pid_t child;
+	pthread_t thread;
 
-	for (size_t i = 0; i < ARRAY_SIZE(batch); i++)
-		batch[i] = launch_of(CONTEXT->module, "count", 1, 1, args);
-	run(CONTEXT, batch[0]);
+	for (size_t i = 0; i < ARRAY_SIZE(batch.launches); i++)
+		batch.launches[i] = launch_of(CONTEXT->module, "count", 1, 1, args);
+	run(CONTEXT, batch.launches[0]);
 
-	child = spawn();
-	if (!child) {
-		trap_system_calls();
-		aql_signal_store(unwatched, 0);
-		aql_signal_wait(unwatched, NULL, AQL_FOREVER);
-		if (trapped_calls)
-			_exit(100);
-		aql_launch_batch(CONTEXT->queue, batch, ARRAY_SIZE(batch));
-		_exit(trapped_calls);
-	}
-	EXPECT_EQ(variant->flags & AQL_QUEUE_DIRECT ? 0 : 1, reap(child));
+	ASSERT_EQ(0, pthread_create(&thread, NULL, launch_with_calls_trapped, &batch));
+	pthread_join(thread, NULL);
+	EXPECT_EQ(0, batch.store_calls);
+	EXPECT_EQ(variant->flags & AQL_QUEUE_DIRECT ? 0 : 1, batch.launch_calls);
 	/* The kick of a CHECKED queue was counted instead of made. */
 	if (!(variant->flags & AQL_QUEUE_DIRECT))
 		OK(aql_queue_ring(CONTEXT->queue,
 				  aql_queue_amd(CONTEXT->queue)->write_dispatch_id - 1));
-	EXPECT_TRUE(eventually(peek(*counter) == 1 + ARRAY_SIZE(batch)));
+	EXPECT_TRUE(eventually(peek(*counter) == 1 + ARRAY_SIZE(batch.launches)));
 }
 
 TEST_F(producer, doorbells_of_a_batch)
 {
-	const struct drm_aql_device_info *info = aql_device_info(CONTEXT->device);
 	struct aql_launch batch[32];
 	struct emu_counters before;
 	char pci[16];
 
-	snprintf(pci, sizeof(pci), "%04x:%02x:%02x.%x", info->pci_domain & 0xffff, info->pci_bus,
-		 info->pci_devfn >> 3, info->pci_devfn & 7);
+	pci_name_of(CONTEXT, pci, sizeof(pci));
 	NEEDS(emu_present(pci), "the emulator's control channel");
 	for (size_t i = 0; i < ARRAY_SIZE(batch); i++)
 		batch[i] = launch_of(CONTEXT->module, "nothing", 1, 1, NULL);

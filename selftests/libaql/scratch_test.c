@@ -28,13 +28,15 @@ TEST_F(scratch, grows_and_lanes_never_overlap)
 {
 	uint32_t *small = new_memory(CONTEXT, PAGE), *large = new_memory(CONTEXT, PAGE);
 	struct aql_module *wave64 = load(CONTEXT->device, "wave64");
+	struct aql_launch hungry = launch_of(CONTEXT->module, "private_4096", ITEMS, GROUP,
+					     ARGS(&large));
 	uint64_t first;
 
 	EXPECT_EQ(0U, backing(CONTEXT));
 	run(CONTEXT, launch_of(CONTEXT->module, "private_16", ITEMS, GROUP, ARGS(&small)));
 	first = backing(CONTEXT);
 	EXPECT_GT(first, 0U);
-	run(CONTEXT, launch_of(CONTEXT->module, "private_4096", ITEMS, GROUP, ARGS(&large)));
+	OK(aql_launch(CONTEXT->queue, &hungry));
 	EXPECT_GT(backing(CONTEXT), first);
 	run(CONTEXT, launch_of(wave64, "private_4096", ITEMS, GROUP, ARGS(&large)));
 	run(CONTEXT, launch_of(wave64, "private_16", ITEMS, GROUP, ARGS(&small)));
@@ -129,12 +131,41 @@ TEST_F(scratch, raw_packets)
 	FAILS(aql_queue_grow_scratch(CONTEXT->queue, 1ULL << 32), EINVAL, "4294967296");
 }
 
-TEST_F(scratch, recursion_gets_a_stack)
+TEST_F(scratch, recursion_needs_the_size_of_its_stack)
 {
 	uint32_t *out = new_memory(CONTEXT, PAGE);
+	struct aql_launch launch = launch_of(CONTEXT->module, "recurse", 11, 11, ARGS(&out));
 
-	run(CONTEXT, launch_of(CONTEXT->module, "recurse", 11, 11, ARGS(&out)));
+	FAILS(aql_launch(CONTEXT->queue, &launch), EINVAL, ".uses_dynamic_stack");
+	launch.dynamic_stack = 1024;
+	run(CONTEXT, launch);
 	EXPECT_EQ(55U, out[10]);
+}
+
+TEST_F_TIMEOUT(scratch, finish_frees_large_scratch_but_keeps_what_was_reserved, LONG_TIMEOUT)
+{
+	uint32_t *sums = new_memory(CONTEXT, PAGE);
+	struct aql_launch launch = launch_of(CONTEXT->module, "private_16", ITEMS, GROUP,
+					     ARGS(&sums));
+	uint64_t before = vram_free(CONTEXT), per_byte, reserved;
+	struct drm_aql_memory_info memory;
+
+	launch.dynamic_stack = 256;
+	run(CONTEXT, launch);
+	per_byte = backing(CONTEXT) / 256;
+	ASSERT_GT(per_byte, 0U);
+
+	OK(aql_device_memory(CONTEXT->device, &memory));
+	launch.dynamic_stack = memory.vram_total / 24 / per_byte;
+	run(CONTEXT, launch);
+	EXPECT_EQ(0U, backing(CONTEXT));
+	EXPECT_LT(before - vram_free(CONTEXT), MIB);
+
+	OK(aql_queue_grow_scratch(CONTEXT->queue, 16));
+	reserved = backing(CONTEXT);
+	run(CONTEXT, launch);
+	EXPECT_EQ(reserved, backing(CONTEXT));
+	check_sums(sums, 16, 3);
 }
 
 TEST_HARNESS_MAIN

@@ -77,7 +77,7 @@ install_from_deb()
 	check "deb: the packages install" dpkg -i "$AQL_TOP"/build/deb/*.deb
 	use_installation deb /usr
 	check "deb: purging removes everything" \
-		removes_everything dpkg --purge aql-dkms aqlctl libaql-dev libaql1
+		removes_everything dpkg --purge aql-dkms aqlctl libaql-dev libaql2
 }
 
 install_from_source()

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: MIT
 include ../common.mk
 
-SONAME := libaql.so.1
+SONAME := libaql.so.2
 NEEDS := libdrm libelf msgpack-c libzstd zlib
 
 SOURCES := $(wildcard *.c)

@@ -138,7 +138,7 @@ void aql_code_close(struct aql_code *code)
 	free(code);
 }
 
-const struct aql_code_info *aql_code_info(const struct aql_code *code)
+const struct aql_code_info *aql_code_get_info(const struct aql_code *code)
 {
 	return &code->info;
 }

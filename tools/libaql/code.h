@@ -28,8 +28,12 @@ enum hidden_value {
 	HIDDEN_VALUES
 };
 
+/* The metadata's .kind: the compiler makes kernels that call constructors and destructors. */
+enum kernel_kind { KERNEL_NORMAL, KERNEL_INIT, KERNEL_FINI };
+
 struct code_kernel {
 	struct aql_kernel_info info;
+	enum kernel_kind kind;
 	char *symbol;
 	/* Of the descriptor, in the image. */
 	uint64_t offset;
@@ -50,6 +54,8 @@ struct code_segment {
 struct code_symbol {
 	const char *name;
 	uint64_t offset, size;
+	/* It is visible in one translation unit only, so others may have its name. */
+	bool is_static;
 };
 
 /* Stores @size bytes of (value + base) >> shift, or of value >> shift if it is absolute. */
@@ -104,7 +110,9 @@ int libaql_unbundle(struct aql_code *code);
 
 /* elf.c */
 int libaql_elf_parse(struct aql_code *code);
-const struct code_symbol *libaql_elf_symbol(const struct aql_code *code, const char *name);
+/* The variable that @name means. NULL if there is none, or if the name is *@ambiguous. */
+const struct code_symbol *libaql_elf_symbol(const struct aql_code *code, const char *name,
+					    bool *ambiguous);
 
 /* metadata.c. Fills in the kernels, but for what their descriptors say. */
 int libaql_metadata_parse(struct aql_code *code, const char *bytes, size_t size);
@@ -112,6 +120,9 @@ void libaql_metadata_free(struct aql_code *code);
 
 /* module.c. Fills a zeroed @image, and relocates it for the address that it has. */
 void libaql_image_write(const struct aql_code *code, uint8_t *image);
+
+/* lifetime.c. Runs one work-item of @kernel on a queue of its own, and waits for it. */
+int libaql_run_alone(const struct aql_kernel *kernel);
 
 /* A list of names for an error text, which ends in "..." when it is full. */
 struct name_list {

@@ -146,18 +146,37 @@ static int query(struct aql_device *device, uint32_t type, void *answer, uint32_
 	return error ? libaql_fail_ioctl(device, 0, error, "cannot query the GPU") : 0;
 }
 
+/* Maps a flag that is true here and false in any child, however that was forked. */
+static bool *map_opener_flag(void)
+{
+	bool *flag = mmap(NULL, PAGE_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS,
+			  -1, 0);
+
+	if (flag == MAP_FAILED)
+		return NULL;
+	if (madvise(flag, PAGE_BYTES, MADV_WIPEONFORK)) {
+		munmap(flag, PAGE_BYTES);
+		return NULL;
+	}
+	*flag = true;
+	return flag;
+}
+
 /* Takes over @fd, also on failure. */
-static int adopt(int fd, pid_t borrower, struct aql_device **result)
+static int adopt(int fd, struct aql_device **result)
 {
 	struct aql_device *device = calloc(1, sizeof(*device));
 	int error;
 
-	if (!device) {
+	if (device)
+		device->in_opener = map_opener_flag();
+	if (!device || !device->in_opener) {
+		free(device);
 		close(fd);
 		return libaql_no_memory();
 	}
 	device->fd = fd;
-	device->borrower = borrower;
+	STAILQ_INIT(&device->retired_signals);
 	pthread_mutex_init(&device->lock, NULL);
 
 	error = query(device, DRM_AQL_QUERY_DEVICE, &device->info, sizeof(device->info)) ?:
@@ -176,7 +195,7 @@ int aql_device_open(unsigned int index, struct aql_device **device)
 	unsigned int count;
 	int fd = find_node(index, &count, path);
 
-	return fd < 0 ? fd : adopt(fd, 0, device);
+	return fd < 0 ? fd : adopt(fd, device);
 }
 
 int aql_device_open_path(const char *path, struct aql_device **device)
@@ -191,7 +210,7 @@ int aql_device_open_path(const char *path, struct aql_device **device)
 		close(fd);
 		return libaql_fail(error, "%s: %s", path, aql_error());
 	}
-	return adopt(fd, 0, device);
+	return adopt(fd, device);
 }
 
 int aql_device_open_fd(int fd, struct aql_device **device)
@@ -206,22 +225,23 @@ int aql_device_open_fd(int fd, struct aql_device **device)
 		close(copy);
 		return libaql_fail(error, "descriptor %d: %s", fd, aql_error());
 	}
-	return adopt(copy, getpid(), device);
+	return adopt(copy, device);
 }
 
 void aql_device_close(struct aql_device *device)
 {
-	bool shared;
-
 	if (!device)
 		return;
-	shared = device->borrower && device->borrower == getpid();
-	libaql_queues_release(device, shared);
-	libaql_signals_release(device, shared);
-	libaql_event_rings_release(device, shared);
+	libaql_queues_release(device);
+	/* Destructors come when no other kernel runs, and while all memory is still there. */
 	if (device->release_modules)
 		device->release_modules(device);
-	libaql_buffers_release(device, shared);
+	libaql_signals_release(device);
+	libaql_event_rings_release(device);
+	libaql_buffers_release(device);
+	if (device->has_raw_cpu_vram)
+		libaql_count_cpu_vram(-1);
+	munmap(device->in_opener, PAGE_BYTES);
 	if (device->doorbells)
 		munmap(device->doorbells, DRM_AQL_DOORBELL_BYTES);
 	close(device->fd);
@@ -243,23 +263,25 @@ const struct drm_aql_limits *aql_device_limits(const struct aql_device *device)
 	return &device->limits;
 }
 
-int aql_device_memory(struct aql_device *device, struct drm_aql_memory_info *memory)
+int aql_device_memory(struct aql_device *device, struct drm_aql_memory_info *memory,
+		      size_t struct_size)
 {
-	*memory = (struct drm_aql_memory_info){};
-	return query(device, DRM_AQL_QUERY_MEMORY, memory, sizeof(*memory));
+	memset(memory, 0, struct_size);
+	return query(device, DRM_AQL_QUERY_MEMORY, memory, struct_size);
 }
 
-int aql_device_clocks(struct aql_device *device, struct drm_aql_clocks *clocks)
+int aql_device_clocks(struct aql_device *device, struct drm_aql_clocks *clocks, size_t struct_size)
 {
-	*clocks = (struct drm_aql_clocks){};
-	return query(device, DRM_AQL_QUERY_CLOCKS, clocks, sizeof(*clocks));
+	memset(clocks, 0, struct_size);
+	return query(device, DRM_AQL_QUERY_CLOCKS, clocks, struct_size);
 }
 
-int aql_device_status(struct aql_device *device, struct drm_aql_vm_status *status)
+int aql_device_status(struct aql_device *device, struct drm_aql_vm_status *status,
+		      size_t struct_size)
 {
-	int error;
+	struct drm_aql_vm_status whole = {};
+	int error = libaql_ioctl(device, DRM_IOCTL_AQL_VM_STATUS, &whole);
 
-	*status = (struct drm_aql_vm_status){};
-	error = libaql_ioctl(device, DRM_IOCTL_AQL_VM_STATUS, status);
+	libaql_copy_sized(status, struct_size, &whole, sizeof(whole));
 	return error ? libaql_fail_ioctl(device, 0, error, "cannot get the file's status") : 0;
 }

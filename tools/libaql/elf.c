@@ -205,9 +205,23 @@ static const char *read_symbol(Elf *elf, const struct symbol_table *table, size_
 	return elf_strptr(elf, table->strings, symbol->st_name);
 }
 
-static int compare_symbols(const void *a, const void *b)
+static int compare_names(const void *a, const void *b)
 {
 	return strcmp(((const struct code_symbol *)a)->name, ((const struct code_symbol *)b)->name);
+}
+
+/* Among symbols of one name, the global comes first. */
+static int compare_symbols(const void *a, const void *b)
+{
+	return compare_names(a, b) ?: ((const struct code_symbol *)a)->is_static -
+				      ((const struct code_symbol *)b)->is_static;
+}
+
+/* The linker makes a hidden global local too, but leaves it its visibility. */
+static bool is_static(const GElf_Sym *symbol)
+{
+	return GELF_ST_BIND(symbol->st_info) == STB_LOCAL &&
+	       GELF_ST_VISIBILITY(symbol->st_other) == STV_DEFAULT;
 }
 
 /* The full table, unless it was stripped, also has the variables of hidden visibility. */
@@ -228,18 +242,35 @@ static int read_symbols(struct aql_code *code, const struct symbol_table *dynami
 		if (GELF_ST_TYPE(symbol.st_info) == STT_OBJECT && symbol.st_shndx != SHN_UNDEF &&
 		    symbol.st_shndx < SHN_LORESERVE &&
 		    segment_at(code, symbol.st_value, symbol.st_size))
-			code->symbols[code->symbol_count++] =
-				(struct code_symbol){ name, symbol.st_value, symbol.st_size };
+			code->symbols[code->symbol_count++] = (struct code_symbol){
+				name, symbol.st_value, symbol.st_size, is_static(&symbol),
+			};
 	}
 	qsort(code->symbols, code->symbol_count, sizeof(*code->symbols), compare_symbols);
 	return 0;
 }
 
-const struct code_symbol *libaql_elf_symbol(const struct aql_code *code, const char *name)
+const struct code_symbol *libaql_elf_symbol(const struct aql_code *code, const char *name,
+					    bool *ambiguous)
 {
-	struct code_symbol key = { .name = name };
+	size_t first = 0, end = code->symbol_count;
+	const struct code_symbol *symbol;
 
-	return bsearch(&key, code->symbols, code->symbol_count, sizeof(key), compare_symbols);
+	/* bsearch() would find any symbol of that name, and this needs the first. */
+	while (first < end) {
+		size_t middle = first + (end - first) / 2;
+
+		if (strcmp(code->symbols[middle].name, name) < 0)
+			first = middle + 1;
+		else
+			end = middle;
+	}
+	symbol = &code->symbols[first];
+	*ambiguous = false;
+	if (first == code->symbol_count || strcmp(symbol->name, name) != 0)
+		return NULL;
+	*ambiguous = first + 1 < code->symbol_count && !compare_symbols(symbol, symbol + 1);
+	return *ambiguous ? NULL : symbol;
 }
 
 static int add_relocation(struct aql_code *code, const struct symbol_table *dynamic,
@@ -314,12 +345,15 @@ static int read_relocations(struct aql_code *code, const struct symbol_table *dy
 
 static int read_descriptor(const struct aql_code *code, struct code_kernel *kernel)
 {
-	const struct code_symbol *symbol = libaql_elf_symbol(code, kernel->symbol);
+	bool ambiguous;
+	const struct code_symbol *symbol = libaql_elf_symbol(code, kernel->symbol, &ambiguous);
 	struct aql_kernel_descriptor *descriptor = &kernel->info.descriptor;
 	struct aql_kernel_info *info = &kernel->info;
 	const struct code_segment *segment;
 	uint64_t entry;
 
+	if (ambiguous)
+		return libaql_fail(-ENOEXEC, "several of its kernels are named %s", info->name);
 	segment = symbol ? segment_at(code, symbol->offset, sizeof(*descriptor)) : NULL;
 	if (!segment || symbol->offset % sizeof(*descriptor) ||
 	    !fits(symbol->offset - segment->offset, sizeof(*descriptor), segment->file_size))
@@ -351,6 +385,20 @@ static int compare_kernels(const void *a, const void *b)
 		      ((const struct code_kernel *)b)->info.name);
 }
 
+/* Refuses a list of functions, in a section of @type, that no kernel of @kind would call. */
+static int check_called(const struct aql_code *code, uint32_t type, enum kernel_kind kind,
+			const char *functions)
+{
+	GElf_Shdr header;
+
+	if (!next_section(code->elf, NULL, type, &header) || !header.sh_size)
+		return 0;
+	for (uint32_t i = 0; i < code->info.kernel_count; i++)
+		if (code->kernels[i].kind == kind)
+			return 0;
+	return libaql_fail(-ENOEXEC, "it has %s, but no kernel that runs them", functions);
+}
+
 int libaql_elf_parse(struct aql_code *code)
 {
 	struct symbol_table dynamic;
@@ -373,5 +421,6 @@ int libaql_elf_parse(struct aql_code *code)
 	for (uint32_t i = 0; !error && i < code->info.kernel_count; i++)
 		error = read_descriptor(code, &code->kernels[i]);
 	qsort(code->kernels, code->info.kernel_count, sizeof(*code->kernels), compare_kernels);
-	return error;
+	return error ?: check_called(code, SHT_INIT_ARRAY, KERNEL_INIT, "constructors") ?:
+	       check_called(code, SHT_FINI_ARRAY, KERNEL_FINI, "destructors");
 }

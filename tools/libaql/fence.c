@@ -38,7 +38,12 @@ int aql_queue_barrier(struct aql_queue *queue, struct aql_signal *const *after, 
 	if (done && done->device != queue->device)
 		return libaql_fail(-EXDEV, "the completion signal belongs to another device");
 
-	libaql_queue_lock(queue);
+	error = libaql_queue_lock(queue);
+	if (error)
+		return error;
+	error = libaql_completion_claim(done, queue->id);
+	if (error)
+		return libaql_queue_unlock(queue, error);
 	do {
 		bool last = count - next <= AQL_BARRIER_DEPS;
 		union aql_packet packet = barrier_packet(last ? done : NULL);
@@ -47,8 +52,8 @@ int aql_queue_barrier(struct aql_queue *queue, struct aql_signal *const *after, 
 			packet.barrier.dep_signal[i] = aql_signal_handle(after[next++]);
 		error = libaql_queue_append(queue, &packet);
 	} while (!error && next < count);
-	if (!error)
-		libaql_signal_note_queue(done, queue->id);
+	if (error)
+		libaql_completion_release(done);
 	return libaql_queue_unlock(queue, error);
 }
 
@@ -72,19 +77,26 @@ int libaql_fence_append(struct aql_queue *queue)
 int aql_queue_finish(struct aql_queue *queue, int64_t deadline)
 {
 	struct aql_condition passed = { .condition = DRM_AQL_CONDITION_LT, .queue = queue };
+	uint32_t skips = __atomic_load_n(&queue->skips, __ATOMIC_SEQ_CST);
+	uint64_t end;
 	int error;
 
-	error = libaql_queue_lock_with_room(queue, deadline);
+	error = libaql_check_process(queue->device) ?: libaql_queue_lock_with_room(queue, deadline);
 	if (error)
 		return error;
 	error = libaql_fence_append(queue);
+	end = queue->unrung;
 	passed.signal = queue->fence_signal;
 	passed.value = FENCE_START - (int64_t)queue->fences_sent + 1;
 	error = libaql_queue_unlock(queue, error) ?: aql_wait_all(&passed, 1, deadline);
+	if (!error && skips != __atomic_load_n(&queue->skips, __ATOMIC_SEQ_CST))
+		error = libaql_fail(-ECANCELED, "a packet of queue %u was skipped during the wait",
+				    queue->id);
 
-	/* Give back outgrown scratch now, unless that means waiting for a producer. */
+	/* Give back outgrown and large scratch now, unless that means waiting for a producer. */
 	if (!error && !pthread_mutex_trylock(&queue->lock)) {
 		libaql_scratch_reclaim(queue);
+		libaql_scratch_trim(queue, end);
 		pthread_mutex_unlock(&queue->lock);
 	}
 	return error;
@@ -149,16 +161,21 @@ static int next_kernarg_chunk(struct aql_queue *queue, size_t size)
 					 AQL_MEMORY_SHARED, &queue->kernargs);
 }
 
-int libaql_kernarg_alloc(struct aql_queue *queue, size_t size, void **kernarg)
+int libaql_kernarg_alloc(struct aql_queue *queue, size_t size, size_t align, void **kernarg)
 {
-	size = align_up(size, KERNARG_ALIGN);
+	/* Every place in a chunk has the usual alignment. A larger one may need padding. */
+	size_t padding = align > KERNARG_ALIGN ? align - KERNARG_ALIGN : 0;
+	uint8_t *start;
+
+	size = align_up(size, KERNARG_ALIGN) + padding;
 	if (!queue->kernargs || size > queue->kernargs->size - queue->kernargs_used) {
 		int error = next_kernarg_chunk(queue, size);
 
 		if (error)
 			return error;
 	}
-	*kernarg = queue->kernargs->base + queue->kernargs_used;
+	start = queue->kernargs->base + queue->kernargs_used;
+	*kernarg = start + (align_up((uintptr_t)start, align) - (uintptr_t)start);
 	queue->kernargs_used += size;
 	return 0;
 }

@@ -10,6 +10,8 @@
 
 int libaql_ioctl(const struct aql_device *device, unsigned long request, void *arg)
 {
+	if (libaql_is_inherited(device))
+		return -EPERM;
 	return drmIoctl(device->fd, request, arg) ? libaql_errno() : 0;
 }
 
@@ -30,6 +32,7 @@ static const char *meaning(int error)
 	case EBADF:	return "the descriptor is not an eventfd";
 	case EACCES:	return "not permitted (high priority needs CAP_SYS_NICE; "
 			       "read-only pages cannot be bound for writing)";
+	case EEXIST:	return "something is bound there already";
 	case EBUSY:	return "a live queue depends on it";
 	case ENOMEM:	return "out of memory";
 	case EDQUOT:	return "that exceeds RLIMIT_MEMLOCK (see ulimit -l)";
@@ -59,13 +62,15 @@ int libaql_fail_ioctl(const struct aql_device *device, uint32_t queue_id, int er
 	vsnprintf(what, sizeof(what), format, args);
 	va_end(args);
 
+	if (libaql_is_inherited(device))
+		return libaql_fail(error, "%s: " INHERITED_TEXT, what);
 	if (error == -EIO && !libaql_ioctl(device, DRM_IOCTL_AQL_VM_STATUS, &vm)) {
-		aql_vm_status_format(&vm, why, sizeof(why));
+		aql_vm_status_format(&vm, why, sizeof(why), sizeof(vm));
 		return libaql_fail(error, "%s: %s", what, why);
 	}
 	if ((error == -EPIPE || error == -ETIME) && queue_id &&
 	    !libaql_ioctl(device, DRM_IOCTL_AQL_QUEUE_STATUS, &queue)) {
-		aql_queue_status_format(&queue, why, sizeof(why));
+		aql_queue_status_format(&queue, why, sizeof(why), sizeof(queue));
 		return libaql_fail(error, "%s: %s%s", what,
 				   error == -ETIME ? "the deadline passed; " : "", why);
 	}
@@ -79,15 +84,15 @@ int aql_ioctl(struct aql_device *device, unsigned long request, void *arg)
 	return error ? libaql_fail_ioctl(device, 0, error, "ioctl %#lx failed", request) : 0;
 }
 
-int aql_gem_create(struct aql_device *device, uint64_t size, uint32_t placement, uint32_t flags,
-		   uint32_t *handle, uint64_t *mmap_offset)
+int libaql_gem_create(struct aql_device *device, uint64_t size, uint32_t placement, uint32_t flags,
+		      uint32_t *handle, uint64_t *mmap_offset)
 {
 	struct drm_aql_gem_create create = { .size = size, .placement = placement, .flags = flags };
 	bool vram = placement == DRM_AQL_PLACEMENT_VRAM, visible = flags & DRM_AQL_GEM_CPU_ACCESS;
 	int error = libaql_ioctl(device, DRM_IOCTL_AQL_GEM_CREATE, &create);
 	struct drm_aql_memory_info memory;
 
-	if (error == -ENOMEM && vram && !aql_device_memory(device, &memory))
+	if (error == -ENOMEM && vram && !aql_device_memory(device, &memory, sizeof(memory)))
 		return libaql_fail(error,
 				   "cannot allocate %" PRIu64 " bytes of %sVRAM: %llu are free",
 				   size, visible ? "CPU-visible " : "",
@@ -100,6 +105,18 @@ int aql_gem_create(struct aql_device *device, uint64_t size, uint32_t placement,
 	if (mmap_offset)
 		*mmap_offset = create.mmap_offset;
 	return 0;
+}
+
+int aql_gem_create(struct aql_device *device, uint64_t size, uint32_t placement, uint32_t flags,
+		   uint32_t *handle, uint64_t *mmap_offset)
+{
+	int error = libaql_gem_create(device, size, placement, flags, handle, mmap_offset);
+
+	/* The library cannot see when such a buffer is unmapped, so it counts until the close. */
+	if (!error && placement == DRM_AQL_PLACEMENT_VRAM && flags & DRM_AQL_GEM_CPU_ACCESS &&
+	    !__atomic_exchange_n(&device->has_raw_cpu_vram, true, __ATOMIC_RELAXED))
+		libaql_count_cpu_vram(1);
+	return error;
 }
 
 int aql_gem_userptr(struct aql_device *device, const void *pointer, uint64_t size, uint32_t flags,
@@ -138,19 +155,20 @@ int aql_gem_close(struct aql_device *device, uint32_t handle)
 	int error = libaql_ioctl(device, DRM_IOCTL_GEM_CLOSE, &close);
 
 	if (error)
-		return libaql_fail(error, "cannot close handle %u: %s", handle, strerror(-error));
+		return libaql_fail_ioctl(device, 0, error, "cannot close handle %u", handle);
 	return 0;
 }
 
-int aql_vm_bind(struct aql_device *device, const struct drm_aql_bind_op *ops, uint32_t count)
+int aql_vm_bind(struct aql_device *device, const struct drm_aql_bind_op *ops, uint32_t count,
+		size_t struct_size)
 {
 	struct drm_aql_vm_bind bind = {
 		.ops = (uintptr_t)ops,
 		.count = count,
-		.stride = sizeof(*ops),
+		.stride = struct_size,
 		.index = count,
 	};
-	const struct drm_aql_bind_op *op;
+	const struct drm_aql_bind_op *op = NULL;
 	int error;
 
 	/* The CPU writes VRAM through write-combining buffers, which a sync must find drained. */
@@ -159,7 +177,10 @@ int aql_vm_bind(struct aql_device *device, const struct drm_aql_bind_op *ops, ui
 	if (!error)
 		return 0;
 
-	op = bind.index < count && error != -EFAULT ? &ops[bind.index] : NULL;
+	if (bind.index < count && error != -EFAULT)
+		op = (const void *)((const char *)ops + bind.index * struct_size);
+	if (op && op->type == DRM_AQL_BIND_SYNC_VRAM)
+		return libaql_fail_ioctl(device, 0, error, "cannot flush the CPU's writes to VRAM");
 	if (!op || (op->type != DRM_AQL_BIND_MAP && op->type != DRM_AQL_BIND_UNMAP))
 		return libaql_fail_ioctl(device, 0, error, "a bind of %u operations failed", count);
 	return libaql_fail_ioctl(device, 0, error, "cannot %s %llu bytes at %#llx (operation %u)",
@@ -179,7 +200,7 @@ int aql_vm_map(struct aql_device *device, uint64_t address, uint64_t size, uint3
 		.handle = handle,
 	};
 
-	return aql_vm_bind(device, &op, 1);
+	return aql_vm_bind(device, &op, 1, sizeof(op));
 }
 
 int aql_vm_unmap(struct aql_device *device, uint64_t address, uint64_t size)
@@ -190,17 +211,34 @@ int aql_vm_unmap(struct aql_device *device, uint64_t address, uint64_t size)
 		.size = size,
 	};
 
-	return aql_vm_bind(device, &op, 1);
+	return aql_vm_bind(device, &op, 1, sizeof(op));
 }
 
 int aql_sync_vram(struct aql_device *device)
 {
-	return aql_vm_bind(device, &(struct drm_aql_bind_op){ .type = DRM_AQL_BIND_SYNC_VRAM }, 1);
+	struct drm_aql_bind_op op = { .type = DRM_AQL_BIND_SYNC_VRAM };
+
+	return aql_vm_bind(device, &op, 1, sizeof(op));
+}
+
+/* For the whole process, since a launch may use memory from another handle of its file. */
+static unsigned int cpu_vram_buffers;
+
+void libaql_count_cpu_vram(int change)
+{
+	__atomic_fetch_add(&cpu_vram_buffers, change, __ATOMIC_RELAXED);
+}
+
+int libaql_sync_cpu_vram(struct aql_device *device)
+{
+	return __atomic_load_n(&cpu_vram_buffers, __ATOMIC_RELAXED) ? aql_sync_vram(device) : 0;
 }
 
 int aql_sync_code(struct aql_device *device)
 {
-	return aql_vm_bind(device, &(struct drm_aql_bind_op){ .type = DRM_AQL_BIND_SYNC_CODE }, 1);
+	struct drm_aql_bind_op op = { .type = DRM_AQL_BIND_SYNC_CODE };
+
+	return aql_vm_bind(device, &op, 1, sizeof(op));
 }
 
 int aql_vm_set_param(struct aql_device *device, uint32_t param, uint64_t value)

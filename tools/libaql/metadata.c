@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include <aql/validate.h>
+
 #include "code.h"
 
 /* Far above what compilers accept, and low enough that no launch can exhaust memory. */
@@ -184,6 +186,28 @@ static int parse_arg(const msgpack_object *object, struct code_kernel *kernel,
 			   kernel->info.name, (int)kind->via.str.size, kind->via.str.ptr, size);
 }
 
+static enum kernel_kind get_kernel_kind(struct map *map)
+{
+	const msgpack_object *kind = get(map, ".kind", MSGPACK_OBJECT_STR, OPTIONAL);
+
+	if (kind && is_text(kind, "init"))
+		return KERNEL_INIT;
+	if (kind && is_text(kind, "fini"))
+		return KERNEL_FINI;
+	if (kind && !is_text(kind, "normal"))
+		bad_key(map, ".kind");
+	return KERNEL_NORMAL;
+}
+
+static uint32_t get_kernarg_align(struct map *map)
+{
+	uint32_t align = get_number(map, ".kernarg_segment_align", OPTIONAL);
+
+	if (__builtin_popcount(align) > 1 || align > MAX_KERNARG_BYTES)
+		bad_key(map, ".kernarg_segment_align");
+	return align > AQL_KERNARG_ALIGN ? align : AQL_KERNARG_ALIGN;
+}
+
 static int parse_kernel(const msgpack_object *object, struct code_kernel *kernel)
 {
 	struct aql_kernel_info *info = &kernel->info;
@@ -202,6 +226,11 @@ static int parse_kernel(const msgpack_object *object, struct code_kernel *kernel
 	info->sgprs = get_number(&map, ".sgpr_count", OPTIONAL);
 	info->dynamic_stack = get_flag(&map, ".uses_dynamic_stack");
 	info->uniform_workgroups = get_flag(&map, ".uniform_work_group_size");
+	info->kernarg_align = get_kernarg_align(&map);
+	info->max_workgroups[0] = get_number(&map, ".max_num_workgroups_x", OPTIONAL);
+	info->max_workgroups[1] = get_number(&map, ".max_num_workgroups_y", OPTIONAL);
+	info->max_workgroups[2] = get_number(&map, ".max_num_workgroups_z", OPTIONAL);
+	kernel->kind = get_kernel_kind(&map);
 	for (uint32_t i = 0; i < required.size && i < 3; i++)
 		info->required_workgroup_size[i] =
 			to_number(&map, ".reqd_workgroup_size", &required.ptr[i]);

@@ -29,13 +29,12 @@ void libaql_image_write(const struct aql_code *code, uint8_t *image)
 }
 
 /* Only the variables are writable, so a stray store faults before it can damage the code. */
-static int bind_image(struct aql_device *device, const struct aql_code *code,
-		      const struct libaql_buffer *buffer)
+static int finish_image(struct aql_device *device, const struct aql_code *code,
+			const struct libaql_buffer *buffer)
 {
-	struct drm_aql_bind_op ops[MAX_SEGMENTS + 2];
+	struct drm_aql_bind_op ops[MAX_SEGMENTS + 1];
 	uint32_t count = 0;
 
-	ops[count++] = libaql_map_op(buffer, 0, buffer->size, DRM_AQL_MAP_EXECUTE);
 	for (uint32_t i = 0; i < code->segment_count; i++) {
 		const struct code_segment *segment = &code->segments[i];
 		uint64_t start = segment->offset - segment->offset % PAGE_BYTES;
@@ -46,17 +45,70 @@ static int bind_image(struct aql_device *device, const struct aql_code *code,
 						     DRM_AQL_MAP_EXECUTE | DRM_AQL_MAP_WRITE);
 	}
 	ops[count++] = (struct drm_aql_bind_op){ .type = DRM_AQL_BIND_SYNC_CODE };
-	return libaql_buffer_bind(device, buffer, ops, count);
+	return aql_vm_bind(device, ops, count, sizeof(ops[0]));
 }
 
+/* Sets the module's image, also if a later step fails. */
+static int load_image(struct aql_module *module)
+{
+	const struct aql_code *code = module->code;
+	struct libaql_buffer buffer;
+	int error;
+
+	/* Instruction prefetch runs past the end of the code, so a spare page follows. */
+	error = libaql_buffer_create(module->device, code->info.image_bytes + PAGE_BYTES,
+				     AQL_MEMORY_VRAM | AQL_MEMORY_EXECUTE | AQL_MEMORY_READ_ONLY,
+				     &buffer);
+	if (error)
+		return error;
+	module->image = buffer.base;
+	libaql_image_write(code, buffer.base);
+	error = finish_image(module->device, code, &buffer);
+	aql_gem_close(module->device, buffer.handle);
+
+	for (uint32_t i = 0; i < code->info.kernel_count; i++)
+		module->kernels[i] = (struct aql_kernel){
+			.device = module->device,
+			.code = &code->kernels[i],
+			.object = (uintptr_t)module->image + code->kernels[i].offset,
+		};
+	return error;
+}
+
+/* Runs the module's constructors or its destructors. */
+static int run_kernels_of_kind(const struct aql_module *module, enum kernel_kind kind)
+{
+	for (uint32_t i = 0; i < module->code->info.kernel_count; i++) {
+		const struct aql_kernel *kernel = &module->kernels[i];
+		int error;
+
+		/* Each unit that was linked in lists the one kernel that serves them all. */
+		if (kernel->code->kind != kind || (i && kernel->object == kernel[-1].object))
+			continue;
+		error = libaql_run_alone(kernel);
+		if (error)
+			return libaql_fail(error, "cannot run %s: %s", kernel->code->info.name,
+					   aql_error());
+	}
+	return 0;
+}
+
+static void free_module(struct aql_module *module)
+{
+	aql_free(module->device, module->image);
+	aql_code_close(module->code);
+	free(module);
+}
+
+/* The newest module is the first to go. */
 static void release_modules(struct aql_device *device)
 {
 	struct aql_module *module, *next;
 
 	for (module = LIST_FIRST(&device->modules); module; module = next) {
 		next = LIST_NEXT(module, link);
-		aql_code_close(module->code);
-		free(module);
+		run_kernels_of_kind(module, KERNEL_FINI);
+		free_module(module);
 	}
 }
 
@@ -65,33 +117,19 @@ int aql_module_load(struct aql_device *device, struct aql_code *code,
 {
 	uint32_t count = code->info.kernel_count;
 	struct aql_module *module = calloc(1, sizeof(*module) + count * sizeof(module->kernels[0]));
-	struct libaql_buffer buffer;
 	int error;
 
 	if (!module)
 		return libaql_no_memory();
-	/* Instruction prefetch runs past the end of the code, so a spare page follows. */
-	error = libaql_buffer_create(device, code->info.image_bytes + PAGE_BYTES, AQL_MEMORY_VRAM,
-				     &buffer);
-	if (!error) {
-		libaql_image_write(code, buffer.base);
-		error = bind_image(device, code, &buffer);
-	}
-	if (error) {
-		free(module);
-		return error;
-	}
-
 	__atomic_fetch_add(&code->references, 1, __ATOMIC_RELAXED);
 	module->device = device;
 	module->code = code;
-	module->image = buffer.base;
-	for (uint32_t i = 0; i < count; i++)
-		module->kernels[i] = (struct aql_kernel){
-			.device = device,
-			.code = &code->kernels[i],
-			.object = (uintptr_t)module->image + code->kernels[i].offset,
-		};
+	error = load_image(module) ?: run_kernels_of_kind(module, KERNEL_INIT);
+	if (error) {
+		free_module(module);
+		return error;
+	}
+
 	pthread_mutex_lock(&device->lock);
 	LIST_INSERT_HEAD(&device->modules, module, link);
 	device->release_modules = release_modules;
@@ -114,14 +152,13 @@ int aql_module_open(struct aql_device *device, const char *path, struct aql_modu
 
 void aql_module_unload(struct aql_module *module)
 {
-	if (!module)
+	if (!module || libaql_is_inherited(module->device))
 		return;
 	pthread_mutex_lock(&module->device->lock);
 	LIST_REMOVE(module, link);
 	pthread_mutex_unlock(&module->device->lock);
-	aql_free(module->device, module->image);
-	aql_code_close(module->code);
-	free(module);
+	run_kernels_of_kind(module, KERNEL_FINI);
+	free_module(module);
 }
 
 int aql_module_kernel(struct aql_module *module, const char *name, const struct aql_kernel **kernel)
@@ -130,17 +167,27 @@ int aql_module_kernel(struct aql_module *module, const char *name, const struct 
 
 	if (index < 0)
 		return index;
+	if (module->code->kernels[index].kind != KERNEL_NORMAL)
+		return libaql_fail(-EINVAL, "%s has .kind init or fini, so only the loader runs it",
+				   name);
 	*kernel = &module->kernels[index];
 	return 0;
 }
 
 int aql_module_global(struct aql_module *module, const char *name, void *pointer, size_t *size)
 {
-	const struct code_symbol *symbol = libaql_elf_symbol(module->code, name);
+	bool ambiguous;
+	const struct code_symbol *symbol = libaql_elf_symbol(module->code, name, &ambiguous);
+	int error = libaql_check_process(module->device);
 	uint8_t *address;
 
+	if (error)
+		return error;
+	if (ambiguous)
+		return libaql_fail(-ENOTUNIQ, "several static variables are named \"%s\"", name);
 	if (!symbol)
 		return libaql_fail(-ENOENT, "the code object has no variable named \"%s\"", name);
+	libaql_buffer_expose(module->device, module->image);
 	address = module->image + symbol->offset;
 	memcpy(pointer, (const void *)&address, sizeof(address));
 	if (size)
@@ -148,7 +195,7 @@ int aql_module_global(struct aql_module *module, const char *name, void *pointer
 	return 0;
 }
 
-const struct aql_kernel_info *aql_kernel_info(const struct aql_kernel *kernel)
+const struct aql_kernel_info *aql_kernel_get_info(const struct aql_kernel *kernel)
 {
 	return &kernel->code->info;
 }

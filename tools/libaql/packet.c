@@ -68,27 +68,83 @@ static int set_header(const struct aql_launch *launch, struct aql_dispatch_packe
 	return 0;
 }
 
-static bool is_empty(const struct aql_launch *launch)
+/* A launch's sizes along each axis, with those that it left out set to 1. */
+struct shape {
+	uint64_t grid[3], group[3];
+};
+
+/* Whether @size is 0 from @axis on, as it is if an initialiser leaves those axes out. */
+static bool ends_in_zeros(const struct aql_dim3 *size, int axis)
 {
-	return !launch->grid.x || !launch->grid.y || !launch->grid.z;
+	for (; axis < 3; axis++)
+		if (axis_of(size, axis))
+			return false;
+	return true;
+}
+
+/* Whether the grid is written as { N }, beside a group that has one dimension too. */
+static bool is_line(const struct aql_launch *launch)
+{
+	return launch->grid.x && ends_in_zeros(&launch->grid, 1) && launch->group.y <= 1 &&
+	       launch->group.z <= 1;
+}
+
+static int read_axis(const struct aql_launch *launch, int axis, uint64_t *grid, uint64_t *group)
+{
+	bool group_left_out = axis && ends_in_zeros(&launch->group, axis);
+
+	*grid = axis_of(&launch->grid, axis);
+	*group = group_left_out ? 1 : axis_of(&launch->group, axis);
+	if (launch->dimensions && (uint64_t)axis >= launch->dimensions) {
+		if (*grid > 1 || *group > 1 || axis_of(&launch->global_offset, axis))
+			return libaql_fail(-EINVAL, "dimensions is %" PRIu64 ", but axis %c is used",
+					   launch->dimensions, 'x' + axis);
+		*grid = 1;
+		*group = 1;
+	} else if (!launch->dimensions && ends_in_zeros(&launch->grid, axis)) {
+		if (!group_left_out && !is_line(launch))
+			return libaql_fail(-EINVAL, "grid.%c is 0 or was left out: use AQL_DIM3(), "
+					   "or set dimensions to ask for an empty launch",
+					   'x' + axis);
+		*grid = 1;
+	}
+	return 0;
+}
+
+static int read_shape(const struct aql_launch *launch, struct shape *shape)
+{
+	int error = 0;
+
+	if (launch->dimensions > AQL_MAX_DIMENSIONS)
+		return libaql_fail(-EINVAL, "dimensions is %" PRIu64 ", but must be at most %u",
+				   launch->dimensions, AQL_MAX_DIMENSIONS);
+	for (int axis = 0; !error && axis < 3; axis++)
+		error = read_axis(launch, axis, &shape->grid[axis], &shape->group[axis]);
+	return error;
+}
+
+static bool is_empty(const struct shape *shape)
+{
+	return !shape->grid[0] || !shape->grid[1] || !shape->grid[2];
 }
 
 /* An empty launch gets one group here, so that the rest of it is checked like any other. */
-static int set_geometry(const struct aql_launch *launch, struct aql_dispatch_packet *packet)
+static int set_geometry(const struct aql_launch *launch, const struct shape *shape,
+			struct aql_dispatch_packet *packet)
 {
-	uint64_t group[3], grid[3];
+	const uint64_t *group = shape->group;
+	uint64_t grid[3];
 
-	packet->setup = 1;
+	packet->setup = launch->dimensions ?: 1;
 	for (int axis = 0; axis < 3; axis++) {
-		uint64_t count = axis_of(&launch->grid, axis);
+		uint64_t count = shape->grid[axis];
 		int error;
 
-		group[axis] = axis_of(&launch->group, axis);
-		grid[axis] = is_empty(launch) ? group[axis] : count;
+		grid[axis] = is_empty(shape) ? group[axis] : count;
 		if (group[axis] > UINT16_MAX)
 			return check_size(DRM_AQL_FIELD_WORKGROUP_SIZE_X + axis, group[axis],
 					  AQL_MAX_WORKGROUP_SIZE);
-		if (!is_empty(launch) && launch->flags & AQL_LAUNCH_BLOCKS &&
+		if (!is_empty(shape) && launch->flags & AQL_LAUNCH_BLOCKS &&
 		    (__builtin_mul_overflow(count, group[axis], &grid[axis]) ||
 		     grid[axis] > UINT32_MAX))
 			return libaql_fail(-EINVAL, "grid_size_%c would be %" PRIu64 " blocks of %"
@@ -97,7 +153,8 @@ static int set_geometry(const struct aql_launch *launch, struct aql_dispatch_pac
 		error = check_size(DRM_AQL_FIELD_GRID_SIZE_X + axis, grid[axis], UINT32_MAX);
 		if (error)
 			return error;
-		if (grid[axis] > 1 || group[axis] > 1 || axis_of(&launch->global_offset, axis))
+		if (axis >= packet->setup &&
+		    (grid[axis] != 1 || group[axis] != 1 || axis_of(&launch->global_offset, axis)))
 			packet->setup = axis + 1;
 	}
 	packet->workgroup_size_x = group[0];
@@ -107,6 +164,14 @@ static int set_geometry(const struct aql_launch *launch, struct aql_dispatch_pac
 	packet->grid_size_y = grid[1];
 	packet->grid_size_z = grid[2];
 	return 0;
+}
+
+static struct shape shape_of(const struct aql_dispatch_packet *packet)
+{
+	return (struct shape){
+		{ packet->grid_size_x, packet->grid_size_y, packet->grid_size_z },
+		{ packet->workgroup_size_x, packet->workgroup_size_y, packet->workgroup_size_z },
+	};
 }
 
 /*
@@ -136,8 +201,7 @@ static uint64_t lay_out_lds(const struct aql_launch *launch, uint8_t *kernarg)
 static int set_segments(const struct aql_launch *launch, struct aql_dispatch_packet *packet)
 {
 	const struct aql_kernel_info *info = &launch->kernel->code->info;
-	uint64_t stack = launch->dynamic_stack ?: info->dynamic_stack ? AQL_DEFAULT_STACK_BYTES : 0;
-	uint64_t scratch = saturating_add(info->private_segment_size, stack);
+	uint64_t scratch = saturating_add(info->private_segment_size, launch->dynamic_stack);
 	uint64_t lds = lay_out_lds(launch, NULL);
 
 	packet->private_segment_size = scratch;
@@ -147,24 +211,51 @@ static int set_segments(const struct aql_launch *launch, struct aql_dispatch_pac
 			  AQL_MAX_WAVE_SCRATCH / info->wave_size);
 }
 
-/* The compiler relies on these bounds, to drop barriers for one, and nothing later knows them. */
-static int check_bounds(const struct aql_kernel_info *info,
-			const struct aql_dispatch_packet *packet)
+static int check_axis_rules(const struct aql_kernel_info *info, int axis, uint64_t items,
+			    uint64_t group)
 {
+	uint64_t groups = (items + group - 1) / group;
+
+	if (info->uniform_workgroups && items % group)
+		return libaql_fail(-EINVAL, "grid_size_%c is %" PRIu64 ", but the kernel was compiled "
+				   "for whole workgroups of %" PRIu64 " (.uniform_work_group_size)",
+				   'x' + axis, items, group);
+	if (info->max_workgroups[axis] && groups > info->max_workgroups[axis])
+		return libaql_fail(-EINVAL, "the grid has %" PRIu64 " workgroups along %c, but the "
+				   "kernel was compiled for at most %u (.max_num_workgroups_%c)",
+				   groups, 'x' + axis, info->max_workgroups[axis], 'x' + axis);
+	return 0;
+}
+
+/*
+ * The compiler relies on the rules in the metadata, to drop barriers for one. Neither the
+ * driver nor the hardware knows them. Each refusal names the rule's key.
+ */
+static int check_metadata_rules(const struct aql_launch *launch,
+				const struct aql_dispatch_packet *packet)
+{
+	const struct aql_kernel_info *info = &launch->kernel->code->info;
 	const uint32_t *required = info->required_workgroup_size;
+	struct shape shape = shape_of(packet);
+	int error = 0;
 
 	if (required[0] && (required[0] != packet->workgroup_size_x ||
 			    required[1] != packet->workgroup_size_y ||
 			    required[2] != packet->workgroup_size_z))
 		return libaql_fail(-EINVAL, "workgroup_size is %u,%u,%u, but the kernel was "
-				   "compiled for %u,%u,%u only", packet->workgroup_size_x,
-				   packet->workgroup_size_y, packet->workgroup_size_z, required[0],
-				   required[1], required[2]);
+				   "compiled for %u,%u,%u only (.reqd_workgroup_size)",
+				   packet->workgroup_size_x, packet->workgroup_size_y,
+				   packet->workgroup_size_z, required[0], required[1], required[2]);
 	if (aql_workgroup_size(packet) > info->max_workgroup_size)
 		return libaql_fail(-EINVAL, "workgroup_size is %llu, but the kernel was compiled "
-				   "for at most %u", aql_workgroup_size(packet),
-				   info->max_workgroup_size);
-	return 0;
+				   "for at most %u (.max_flat_workgroup_size)",
+				   aql_workgroup_size(packet), info->max_workgroup_size);
+	if (info->dynamic_stack && !launch->dynamic_stack)
+		return libaql_fail(-EINVAL, "it recurses or calls through pointers, so the launch "
+				   "must give the size of its stack (.uses_dynamic_stack)");
+	for (int axis = 0; !error && axis < 3; axis++)
+		error = check_axis_rules(info, axis, shape.grid[axis], shape.group[axis]);
+	return error;
 }
 
 static int validate(const struct aql_queue *queue, const struct aql_kernel_info *info,
@@ -176,13 +267,14 @@ static int validate(const struct aql_queue *queue, const struct aql_kernel_info 
 	    !aql_validate_kernel(&packet->dispatch, &info->descriptor,
 				 queue->device->info.vgprs_per_simd, &violation))
 		return refuse(&violation);
-	return check_bounds(info, &packet->dispatch);
+	return 0;
 }
 
 int libaql_packet_plan(const struct aql_queue *queue, const struct aql_launch *launch,
 		       union aql_packet *packet)
 {
 	const struct aql_kernel_info *info;
+	struct shape shape = {};
 	int error;
 
 	if (!launch->kernel)
@@ -193,12 +285,13 @@ int libaql_packet_plan(const struct aql_queue *queue, const struct aql_launch *l
 		.completion_signal = aql_signal_handle(launch->done),
 	} };
 	error = check_objects(queue, launch) ?: set_header(launch, &packet->dispatch) ?:
-		set_geometry(launch, &packet->dispatch) ?:
-		set_segments(launch, &packet->dispatch) ?: validate(queue, info, packet);
+		read_shape(launch, &shape) ?: set_geometry(launch, &shape, &packet->dispatch) ?:
+		set_segments(launch, &packet->dispatch) ?: validate(queue, info, packet) ?:
+		check_metadata_rules(launch, &packet->dispatch);
 	if (error)
 		return libaql_fail(error, "cannot launch %s: %s", info->name, aql_error());
 
-	if (is_empty(launch))
+	if (is_empty(&shape))
 		*packet = (union aql_packet){ .barrier = {
 			.header = (packet->header & ~AQL_HEADER_TYPE) | AQL_PACKET_BARRIER_AND,
 			.completion_signal = aql_signal_handle(launch->done),
@@ -212,9 +305,7 @@ static void set_hidden_args(const struct aql_queue *queue, const struct aql_laun
 	static const struct aql_services no_services;
 	const struct aql_services *services = launch->services ?: &no_services;
 	const struct code_kernel *kernel = launch->kernel->code;
-	const struct aql_dim3 grid = {
-		packet->grid_size_x, packet->grid_size_y, packet->grid_size_z,
-	};
+	struct shape shape = shape_of(packet);
 	uint64_t values[HIDDEN_VALUES] = {
 		[HIDDEN_GRID_DIMS] = packet->setup,
 		[HIDDEN_PRINTF_BUFFER] = services->printf_buffer,
@@ -230,7 +321,7 @@ static void set_hidden_args(const struct aql_queue *queue, const struct aql_laun
 	};
 
 	for (int axis = 0; axis < 3; axis++) {
-		uint32_t items = axis_of(&grid, axis), group = axis_of(&launch->group, axis);
+		uint64_t items = shape.grid[axis], group = shape.group[axis];
 
 		values[HIDDEN_BLOCK_COUNT + axis] = items / group;
 		values[HIDDEN_GROUP_SIZE + axis] = group;
@@ -258,21 +349,33 @@ void libaql_packet_set_args(const struct aql_queue *queue, const struct aql_laun
 	set_hidden_args(queue, launch, packet, kernarg);
 }
 
-int aql_packet_build(struct aql_queue *queue, const struct aql_launch *launch, void *kernarg,
-		     union aql_packet *packet)
+int libaql_launch_read(const struct aql_queue *queue, const struct aql_launch *given,
+		       size_t struct_size, struct aql_launch *launch)
 {
-	int error = libaql_packet_plan(queue, launch, packet);
-	const struct aql_kernel_info *info;
+	if (!queue)
+		return libaql_fail(-EINVAL, "cannot launch: the queue is null");
+	return libaql_read_sized(launch, sizeof(*launch), given, struct_size, "aql_launch");
+}
 
+int aql_packet_build(struct aql_queue *queue, const struct aql_launch *launch, void *kernarg,
+		     union aql_packet *packet, size_t struct_size)
+{
+	const struct aql_kernel_info *info;
+	struct aql_launch whole;
+	int error = libaql_launch_read(queue, launch, struct_size, &whole);
+
+	if (error)
+		return error;
+	error = libaql_packet_plan(queue, &whole, packet);
 	if (error || !is_dispatch(packet))
 		return error;
-	info = &launch->kernel->code->info;
+	info = &whole.kernel->code->info;
 	if (!info->kernarg_size)
 		return 0;
-	if (!kernarg || (uintptr_t)kernarg % AQL_KERNARG_ALIGN)
+	if (!kernarg || (uintptr_t)kernarg % info->kernarg_align)
 		return libaql_fail(-EINVAL, "cannot launch %s: kernarg_address is %p, but must be "
-				   "%u bytes aligned to %u", info->name, kernarg,
-				   info->kernarg_size, AQL_KERNARG_ALIGN);
-	libaql_packet_set_args(queue, launch, kernarg, &packet->dispatch);
+				   "%u bytes aligned to %u (.kernarg_segment_align)", info->name,
+				   kernarg, info->kernarg_size, info->kernarg_align);
+	libaql_packet_set_args(queue, &whole, kernarg, &packet->dispatch);
 	return 0;
 }

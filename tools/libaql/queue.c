@@ -76,15 +76,12 @@ static int create_in_kernel(struct aql_queue *queue, const struct aql_queue_opti
 	return 0;
 }
 
-int aql_queue_create(struct aql_device *device, const struct aql_queue_options *options,
-		     struct aql_queue **new_queue)
+static int create_queue(struct aql_device *device, const struct aql_queue_options *options,
+			struct aql_queue **new_queue)
 {
-	static const struct aql_queue_options defaults;
+	int error = libaql_check_process(device) ?: check_options(device, options);
 	struct aql_queue *queue;
-	int error;
 
-	options = options ?: &defaults;
-	error = check_options(device, options);
 	if (error)
 		return error;
 	queue = calloc(1, sizeof(*queue));
@@ -95,6 +92,7 @@ int aql_queue_create(struct aql_device *device, const struct aql_queue_options *
 	queue->flags = options->flags;
 	queue->timeout_ns = options->timeout_ns ?: UINT64_MAX;
 	pthread_mutex_init(&queue->lock, NULL);
+	pthread_mutex_init(&queue->skip_lock, NULL);
 	pthread_mutex_init(&queue->scratch_lock, NULL);
 	STAILQ_INIT(&queue->retired_kernargs);
 	STAILQ_INIT(&queue->retired_scratch);
@@ -118,6 +116,18 @@ int aql_queue_create(struct aql_device *device, const struct aql_queue_options *
 	return 0;
 }
 
+int aql_queue_create(struct aql_device *device, const struct aql_queue_options *options,
+		     struct aql_queue **queue, size_t struct_size)
+{
+	struct aql_queue_options whole = {};
+	int error = 0;
+
+	if (options)
+		error = libaql_read_sized(&whole, sizeof(whole), options, struct_size,
+					  "aql_queue_options");
+	return error ?: create_queue(device, &whole, queue);
+}
+
 int aql_queue_default(struct aql_device *device, struct aql_queue **queue)
 {
 	struct aql_queue *fresh;
@@ -126,7 +136,7 @@ int aql_queue_default(struct aql_device *device, struct aql_queue **queue)
 	*queue = __atomic_load_n(&device->default_queue, __ATOMIC_ACQUIRE);
 	if (*queue)
 		return 0;
-	error = aql_queue_create(device, NULL, &fresh);
+	error = aql_queue_create(device, NULL, &fresh, 0);
 	if (error)
 		return error;
 	if (__atomic_compare_exchange_n(&device->default_queue, queue, fresh, false,
@@ -163,7 +173,7 @@ void aql_queue_destroy(struct aql_queue *queue)
 {
 	struct aql_device *device;
 
-	if (!queue)
+	if (!queue || libaql_is_inherited(queue->device))
 		return;
 	device = queue->device;
 	pthread_mutex_lock(&device->lock);
@@ -179,22 +189,27 @@ void aql_queue_destroy(struct aql_queue *queue)
 	free_queue(queue, true);
 }
 
-void libaql_queues_release(struct aql_device *device, bool shared)
+void libaql_queues_release(struct aql_device *device)
 {
 	struct aql_queue *queue, *next;
 
 	for (queue = LIST_FIRST(&device->queues); queue; queue = next) {
 		next = LIST_NEXT(queue, link);
-		if (shared)
-			libaql_destroy(device, DRM_IOCTL_AQL_QUEUE_DESTROY, queue->id);
+		libaql_destroy(device, DRM_IOCTL_AQL_QUEUE_DESTROY, queue->id);
 		free_queue(queue, false);
 	}
+	LIST_INIT(&device->queues);
 }
 
-void libaql_queue_lock(struct aql_queue *queue)
+int libaql_queue_lock(struct aql_queue *queue)
 {
+	int error = libaql_check_process(queue->device);
+
+	if (error)
+		return error;
 	pthread_mutex_lock(&queue->lock);
 	libaql_scratch_reclaim(queue);
+	return 0;
 }
 
 int libaql_queue_unlock(struct aql_queue *queue, int error)
@@ -217,9 +232,11 @@ struct aql_amd_queue *aql_queue_amd(const struct aql_queue *queue)
 int aql_queue_doorbell(struct aql_queue *queue, uint64_t **doorbell)
 {
 	struct aql_device *device = queue->device;
+	int error = libaql_check_process(device);
 	void *page;
-	int error = 0;
 
+	if (error)
+		return error;
 	pthread_mutex_lock(&device->lock);
 	page = device->doorbells ?: mmap(NULL, DRM_AQL_DOORBELL_BYTES, PROT_READ | PROT_WRITE,
 					 MAP_SHARED, device->fd,
@@ -235,12 +252,13 @@ int aql_queue_doorbell(struct aql_queue *queue, uint64_t **doorbell)
 	return 0;
 }
 
-int aql_queue_status(struct aql_queue *queue, struct drm_aql_queue_status *status)
+int aql_queue_status(struct aql_queue *queue, struct drm_aql_queue_status *status,
+		     size_t struct_size)
 {
-	int error;
+	struct drm_aql_queue_status whole = { .queue_id = queue->id };
+	int error = libaql_ioctl(queue->device, DRM_IOCTL_AQL_QUEUE_STATUS, &whole);
 
-	*status = (struct drm_aql_queue_status){ .queue_id = queue->id };
-	error = libaql_ioctl(queue->device, DRM_IOCTL_AQL_QUEUE_STATUS, status);
+	libaql_copy_sized(status, struct_size, &whole, sizeof(whole));
 	if (error)
 		return libaql_fail_ioctl(queue->device, 0, error, "queue %u has no status",
 					 queue->id);
@@ -253,10 +271,35 @@ static int update(struct aql_queue *queue, struct drm_aql_queue_update change, c
 
 	change.queue_id = queue->id;
 	error = libaql_ioctl(queue->device, DRM_IOCTL_AQL_QUEUE_UPDATE, &change);
-	if (error == -EINVAL && change.flags == DRM_AQL_UPDATE_SKIP)
-		return libaql_fail(error, "queue %u has no rejected packet to skip", queue->id);
 	return error ? libaql_fail_ioctl(queue->device, queue->id, error, "cannot %s queue %u",
 					 verb, queue->id) : 0;
+}
+
+/* Applies a @change that skips the rejected packet, and tells whoever waits for that packet. */
+static int skip(struct aql_queue *queue, struct drm_aql_queue_update change)
+{
+	struct drm_aql_queue_status status;
+	struct aql_signal *signal = NULL;
+	int error = libaql_check_process(queue->device);
+
+	if (error)
+		return error;
+	pthread_mutex_lock(&queue->skip_lock);
+	error = aql_queue_status(queue, &status, sizeof(status));
+	if (!error && status.state == DRM_AQL_QUEUE_REJECTED) {
+		signal = libaql_signal_find(queue->device,
+					    aql_queue_slot(queue, status.rejected_index)
+						    ->dispatch.completion_signal);
+		/* Counted first, so that an aql_queue_finish() that the skip lets end sees it. */
+		__atomic_fetch_add(&queue->skips, 1, __ATOMIC_SEQ_CST);
+	} else if (!error && status.state <= DRM_AQL_QUEUE_PAUSED) {
+		error = libaql_fail(-EINVAL, "queue %u has no rejected packet to skip", queue->id);
+	}
+	error = error ?: update(queue, change, "skip a packet of");
+	if (!error)
+		libaql_completion_skip(signal);
+	pthread_mutex_unlock(&queue->skip_lock);
+	return error;
 }
 
 int aql_queue_pause(struct aql_queue *queue)
@@ -273,11 +316,19 @@ int aql_queue_resume(struct aql_queue *queue)
 
 int aql_queue_skip(struct aql_queue *queue)
 {
-	return update(queue, (struct drm_aql_queue_update){ .flags = DRM_AQL_UPDATE_SKIP },
-		      "skip a packet of");
+	return skip(queue, (struct drm_aql_queue_update){ .flags = DRM_AQL_UPDATE_SKIP });
 }
 
-int aql_queue_update(struct aql_queue *queue, const struct drm_aql_queue_update *change)
+int aql_queue_update(struct aql_queue *queue, const struct drm_aql_queue_update *change,
+		     size_t struct_size)
 {
-	return update(queue, *change, "update");
+	struct drm_aql_queue_update whole;
+	int error = libaql_read_sized(&whole, sizeof(whole), change, struct_size,
+				      "drm_aql_queue_update");
+
+	if (error)
+		return error;
+	if (whole.flags & DRM_AQL_UPDATE_SKIP)
+		return skip(queue, whole);
+	return update(queue, whole, "update");
 }

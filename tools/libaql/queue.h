@@ -34,6 +34,12 @@ struct aql_queue {
 	uint32_t slots;
 	uint32_t flags;
 	uint32_t id;
+	/* Atomic. Rejected packets that the caller has asked to skip. */
+	uint32_t skips;
+	/* It runs one wave at a time, and needs scratch for no more. */
+	bool single_wave;
+	/* Held from reading which packet is rejected until it has been skipped. */
+	pthread_mutex_t skip_lock;
 
 	/*
 	 * Guards the next group, and keeps a fence behind every launch whose memory
@@ -48,13 +54,19 @@ struct aql_queue {
 	struct queue_memory *kernargs;
 	size_t kernargs_used;
 	struct queue_memory *scratch;
+	/* What aql_queue_grow_scratch() has asked for, which the queue keeps. */
+	uint32_t reserved_wave_bytes;
+	/* The scratch is too large to keep while nothing uses it. */
+	bool scratch_is_large;
 	/* Oldest first. */
 	struct queue_memory_list retired_kernargs, retired_scratch;
 
 	/* Guards the rest. Nests inside the other lock, and is never held across a wait. */
 	pthread_mutex_t scratch_lock;
-	/* Changes under both locks, and only grows. */
+	/* Changes under both locks. */
 	uint32_t scratch_wave_bytes;
+	/* Calls of aql_queue_submit() that rely on that size and have yet to publish. */
+	uint32_t scratch_holders;
 	/* Packets from this index on use no scratch. */
 	uint64_t scratch_users_end;
 };
@@ -66,11 +78,11 @@ static inline uint64_t queue_read_index(const struct aql_queue *queue)
 }
 
 /* queue.c */
-void libaql_queue_lock(struct aql_queue *queue);
+int libaql_queue_lock(struct aql_queue *queue);
 /* Rings for what libaql_queue_append() has left. Returns @error, or else that result. */
 int libaql_queue_unlock(struct aql_queue *queue, int error);
 
-/* ring.c; the first two need the queue's lock. */
+/* ring.c; the first two need the queue's lock. The caller claims the packet's signal. */
 int libaql_queue_append(struct aql_queue *queue, const union aql_packet *packet);
 int libaql_queue_flush(struct aql_queue *queue);
 /* Takes the lock once the ring has a free slot, unless either takes until @deadline. */
@@ -86,11 +98,16 @@ int libaql_queue_memory_alloc(struct aql_queue *queue, size_t size, unsigned int
 			      struct queue_memory **memory);
 void libaql_queue_memory_free(struct aql_queue *queue, struct queue_memory *memory);
 /* The memory is valid for the next packet that is appended. */
-int libaql_kernarg_alloc(struct aql_queue *queue, size_t size, void **kernarg);
+int libaql_kernarg_alloc(struct aql_queue *queue, size_t size, size_t align, void **kernarg);
 
-/* scratch.c; the first two need the queue's lock. */
+/* scratch.c; the first three need the queue's lock. */
 int libaql_scratch_grow(struct aql_queue *queue, uint32_t wave_bytes);
 void libaql_scratch_reclaim(struct aql_queue *queue);
+/* Frees large scratch if the queue has no packets but the @completed ones. */
+void libaql_scratch_trim(struct aql_queue *queue, uint64_t completed);
+/* Keeps scratch from shrinking until the release. Returns whether it has @wave_bytes. */
+bool libaql_scratch_hold(struct aql_queue *queue, uint32_t wave_bytes);
+void libaql_scratch_release(struct aql_queue *queue);
 uint32_t libaql_scratch_wave_bytes(uint32_t private_bytes, uint32_t lanes);
 /* If the queue has @wave_bytes, notes that the packet at @index is going to use them. */
 bool libaql_scratch_claim(struct aql_queue *queue, uint64_t index, uint32_t wave_bytes);

@@ -99,6 +99,9 @@ static bool try_reserve(struct aql_queue *queue, uint32_t count, uint64_t *index
 	} while (room && !__atomic_compare_exchange_n(write_index, &first, first + count, true,
 						      __ATOMIC_RELAXED, __ATOMIC_RELAXED));
 	*index = first;
+	/* From here on, a signal in the slot means that a rejected packet is being replaced. */
+	for (uint32_t i = 0; room && i < count; i++)
+		aql_queue_slot(queue, first + i)->dispatch.completion_signal = 0;
 	return room;
 }
 
@@ -113,7 +116,7 @@ static int check_count(const struct aql_queue *queue, uint32_t count)
 
 int aql_queue_reserve(struct aql_queue *queue, uint32_t count, uint64_t *index)
 {
-	int error = check_count(queue, count);
+	int error = libaql_check_process(queue->device) ?: check_count(queue, count);
 	int64_t deadline = 0;
 
 	while (!error && !try_reserve(queue, count, index)) {
@@ -124,8 +127,7 @@ int aql_queue_reserve(struct aql_queue *queue, uint32_t count, uint64_t *index)
 	return error;
 }
 
-void aql_queue_publish_unchecked(struct aql_queue *queue, uint64_t index,
-				 const union aql_packet *packet)
+static void write_slot(struct aql_queue *queue, uint64_t index, const union aql_packet *packet)
 {
 	union aql_packet *slot = aql_queue_slot(queue, index);
 
@@ -160,25 +162,63 @@ static int validate(const struct aql_queue *queue, const union aql_packet *packe
 	return libaql_fail(-EINVAL, "packet %" PRIu64 " was not submitted: %s", number, text);
 }
 
+/* Every type of packet has its completion signal in the same place. */
+static struct aql_signal *signal_of(const struct aql_queue *queue, const union aql_packet *packet)
+{
+	return libaql_signal_find(queue->device, packet->dispatch.completion_signal);
+}
+
+/* Publishes a packet whose signal is claimed, and whose scratch the queue is known to have. */
+static void publish_backed(struct aql_queue *queue, uint64_t index, const union aql_packet *packet)
+{
+	libaql_scratch_claim(queue, index, raw_scratch(packet) ? 1 : 0);
+	write_slot(queue, index, packet);
+}
+
+/* If the slot holds a rejected packet, that one is not going to complete its signal. */
+static void release_replaced(struct aql_queue *queue, uint64_t index)
+{
+	libaql_completion_release(signal_of(queue, aql_queue_slot(queue, index)));
+}
+
+void aql_queue_publish_unchecked(struct aql_queue *queue, uint64_t index,
+				 const union aql_packet *packet)
+{
+	if (libaql_is_inherited(queue->device))
+		return;
+	/* This fails only if the file is lost, and then the packet never runs. */
+	libaql_sync_cpu_vram(queue->device);
+	release_replaced(queue, index);
+	libaql_completion_claim_unchecked(signal_of(queue, packet), queue->id);
+	write_slot(queue, index, packet);
+}
+
 int aql_queue_publish(struct aql_queue *queue, uint64_t index, const union aql_packet *packet)
 {
 	static const union aql_packet empty = { .barrier.header = AQL_PACKET_BARRIER_AND };
-	int error = validate(queue, packet, index);
+	int error = libaql_check_process(queue->device);
 
+	if (error)
+		return error;
+	release_replaced(queue, index);
+	error = validate(queue, packet, index) ?: libaql_sync_cpu_vram(queue->device);
 	if (!error && !libaql_scratch_claim(queue, index, raw_scratch(packet)))
 		error = libaql_fail(-ENOBUFS,
 				    "packet %" PRIu64 " was not submitted: private_segment_size "
 				    "is %u, more than aql_queue_grow_scratch() has provided",
 				    index, packet->dispatch.private_segment_size);
-	aql_queue_publish_unchecked(queue, index, error ? &empty : packet);
+	error = error ?: libaql_completion_claim(signal_of(queue, packet), queue->id);
+	write_slot(queue, index, error ? &empty : packet);
 	return error;
 }
 
 int aql_queue_ring(struct aql_queue *queue, uint64_t index)
 {
 	struct drm_aql_queue_kick kick = { .queue_id = queue->id, .index = index };
-	int error;
+	int error = libaql_check_process(queue->device);
 
+	if (error)
+		return error;
 	if (queue->doorbell) {
 		/* The packets and the write index reach memory before the hardware looks. */
 		__atomic_store_n(queue->doorbell, index, __ATOMIC_RELEASE);
@@ -188,16 +228,33 @@ int aql_queue_ring(struct aql_queue *queue, uint64_t index)
 	return error ? libaql_fail_ioctl(queue->device, queue->id, error, "cannot submit") : 0;
 }
 
-/* Publishes a packet whose scratch the queue is known to have. */
-static void publish_backed(struct aql_queue *queue, uint64_t index, const union aql_packet *packet)
+/* Publishes all of @packets or none. The queue has scratch for them. */
+static int publish_batch(struct aql_queue *queue, const union aql_packet *packets, uint32_t count,
+			 uint64_t *first)
 {
-	libaql_scratch_claim(queue, index, raw_scratch(packet) ? 1 : 0);
-	aql_queue_publish_unchecked(queue, index, packet);
+	uint32_t claimed;
+	int error = 0;
+
+	for (claimed = 0; claimed < count; claimed++) {
+		error = libaql_completion_claim(signal_of(queue, &packets[claimed]), queue->id);
+		if (error)
+			break;
+	}
+	error = error ?: libaql_sync_cpu_vram(queue->device) ?:
+		aql_queue_reserve(queue, count, first);
+	if (error) {
+		while (claimed--)
+			libaql_completion_release(signal_of(queue, &packets[claimed]));
+		return error;
+	}
+	for (uint32_t i = 0; i < count; i++)
+		publish_backed(queue, *first + i, &packets[i]);
+	return 0;
 }
 
 int aql_queue_submit(struct aql_queue *queue, const union aql_packet *packets, uint32_t count)
 {
-	int error = check_count(queue, count);
+	int error = libaql_check_process(queue->device) ?: check_count(queue, count);
 	uint32_t scratch = 0;
 	uint64_t first;
 
@@ -206,17 +263,16 @@ int aql_queue_submit(struct aql_queue *queue, const union aql_packet *packets, u
 		if (scratch < raw_scratch(&packets[i]))
 			scratch = raw_scratch(&packets[i]);
 	}
-	if (!error && scratch > __atomic_load_n(&queue->scratch_wave_bytes, __ATOMIC_RELAXED)) {
-		libaql_queue_lock(queue);
-		error = libaql_queue_unlock(queue, libaql_scratch_grow(queue, scratch));
-	}
-	error = error ?: aql_queue_reserve(queue, count, &first);
 	if (error)
 		return error;
 
-	for (uint32_t i = 0; i < count; i++)
-		publish_backed(queue, first + i, &packets[i]);
-	return aql_queue_ring(queue, first + count - 1);
+	if (scratch && !libaql_scratch_hold(queue, scratch))
+		error = libaql_queue_lock(queue) ?:
+			libaql_queue_unlock(queue, libaql_scratch_grow(queue, scratch));
+	error = error ?: publish_batch(queue, packets, count, &first);
+	if (scratch)
+		libaql_scratch_release(queue);
+	return error ?: aql_queue_ring(queue, first + count - 1);
 }
 
 int libaql_queue_flush(struct aql_queue *queue)

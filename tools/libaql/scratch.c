@@ -14,8 +14,18 @@
 #define TMPRING_WAVESIZE_SHIFT	12
 #define TMPRING_GRANULE		256
 
+/* Scratch memory and how it is divided. All zeros stand for none. */
+struct layout {
+	struct queue_memory *memory;
+	uint32_t waves, wave_bytes;
+	bool is_large;
+};
+
 /* With fewer slots in an engine, the largest workgroup could never start. */
 #define FEWEST_WAVES		(AQL_MAX_WORKGROUP_SIZE / 32)
+
+/* An idle queue keeps scratch of up to this fraction of VRAM. */
+#define KEPT_FRACTION		32
 
 #define INACTIVE_WANTS_SCRATCH	(AQL_INACTIVE_SCRATCH_WAVE32 | AQL_INACTIVE_SCRATCH_WAVE64)
 
@@ -42,6 +52,24 @@ bool libaql_scratch_claim(struct aql_queue *queue, uint64_t index, uint32_t wave
 	return enough;
 }
 
+bool libaql_scratch_hold(struct aql_queue *queue, uint32_t wave_bytes)
+{
+	bool enough;
+
+	pthread_mutex_lock(&queue->scratch_lock);
+	queue->scratch_holders++;
+	enough = wave_bytes <= queue->scratch_wave_bytes;
+	pthread_mutex_unlock(&queue->scratch_lock);
+	return enough;
+}
+
+void libaql_scratch_release(struct aql_queue *queue)
+{
+	pthread_mutex_lock(&queue->scratch_lock);
+	queue->scratch_holders--;
+	pthread_mutex_unlock(&queue->scratch_lock);
+}
+
 void libaql_scratch_reclaim(struct aql_queue *queue)
 {
 	struct queue_memory *memory;
@@ -65,15 +93,49 @@ static uint32_t waves_per_engine(const struct drm_aql_device_info *info, uint64_
 	return waves > FEWEST_WAVES ? waves : FEWEST_WAVES;
 }
 
+static int allocate(struct aql_queue *queue, uint32_t wave_bytes, struct layout *layout)
+{
+	const struct drm_aql_device_info *info = &queue->device->info;
+	struct drm_aql_memory_info vram;
+	int error = aql_device_memory(queue->device, &vram, sizeof(vram));
+	uint64_t bytes;
+
+	if (error)
+		return error;
+	layout->wave_bytes = wave_bytes;
+	layout->waves = queue->single_wave ? 1 : waves_per_engine(info, wave_bytes, vram.vram_free);
+	bytes = align_up((uint64_t)layout->waves * info->shader_engines * wave_bytes, PAGE_BYTES);
+	layout->is_large = bytes > vram.vram_total / KEPT_FRACTION;
+	error = libaql_queue_memory_alloc(queue, bytes, AQL_MEMORY_GPU_ONLY, &layout->memory);
+	if (error == -ENOMEM)
+		return libaql_fail(error,
+				   "scratch needs %" PRIu64 " bytes of VRAM, and %llu are free",
+				   bytes, vram.vram_free);
+	return error;
+}
+
 /*
- * The command processor reads these fields when it starts a dispatch, and not in
- * one piece. So they change only while no packet that uses them is waiting.
+ * Needs both locks. The command processor reads these fields when it starts a dispatch, and
+ * not in one piece. So they change only while no packet that uses them is waiting.
  */
-static int install(struct aql_queue *queue, const struct queue_memory *memory, uint32_t waves,
-		   uint32_t wave_bytes)
+static void install(struct aql_queue *queue, const struct layout *layout)
 {
 	struct aql_amd_queue *amd = &queue->control->amd;
+	uint32_t granules = layout->wave_bytes / TMPRING_GRANULE;
 
+	amd->scratch_backing_memory_location = layout->memory ? (uintptr_t)layout->memory->base : 0;
+	amd->scratch_backing_memory_byte_size = layout->memory ? layout->memory->size : 0;
+	amd->scratch_wave64_lane_byte_size = layout->wave_bytes / 64;
+	/* An unchecked packet that finds the new size also finds the new memory. */
+	__atomic_store_n(&amd->compute_tmpring_size,
+			 layout->waves | granules << TMPRING_WAVESIZE_SHIFT, __ATOMIC_RELEASE);
+	queue->scratch = layout->memory;
+	queue->scratch_wave_bytes = layout->wave_bytes;
+	queue->scratch_is_large = layout->is_large;
+}
+
+static int install_once_users_started(struct aql_queue *queue, const struct layout *layout)
+{
 	pthread_mutex_lock(&queue->scratch_lock);
 	while (queue_read_index(queue) < queue->scratch_users_end) {
 		uint64_t end = queue->scratch_users_end;
@@ -85,16 +147,32 @@ static int install(struct aql_queue *queue, const struct queue_memory *memory, u
 			return error;
 		pthread_mutex_lock(&queue->scratch_lock);
 	}
-	amd->scratch_backing_memory_location = (uintptr_t)memory->base;
-	amd->scratch_backing_memory_byte_size = memory->size;
-	amd->scratch_wave64_lane_byte_size = wave_bytes / 64;
-	/* An unchecked packet that finds the new size also finds the new memory. */
-	__atomic_store_n(&amd->compute_tmpring_size,
-			 waves | wave_bytes / TMPRING_GRANULE << TMPRING_WAVESIZE_SHIFT,
-			 __ATOMIC_RELEASE);
-	__atomic_store_n(&queue->scratch_wave_bytes, wave_bytes, __ATOMIC_RELAXED);
+	install(queue, layout);
 	pthread_mutex_unlock(&queue->scratch_lock);
 	return 0;
+}
+
+void libaql_scratch_trim(struct aql_queue *queue, uint64_t completed)
+{
+	struct queue_memory *old = queue->scratch, *spare;
+	struct layout smaller = {};
+	bool idle;
+
+	if (!queue->scratch_is_large || queue->scratch_wave_bytes <= queue->reserved_wave_bytes)
+		return;
+	if (queue->reserved_wave_bytes && allocate(queue, queue->reserved_wave_bytes, &smaller))
+		return;
+
+	pthread_mutex_lock(&queue->scratch_lock);
+	idle = !queue->scratch_holders &&
+	       __atomic_load_n(&queue->control->amd.write_dispatch_id, __ATOMIC_RELAXED) == completed;
+	if (idle)
+		install(queue, &smaller);
+	pthread_mutex_unlock(&queue->scratch_lock);
+
+	spare = idle ? old : smaller.memory;
+	if (spare)
+		libaql_queue_memory_free(queue, spare);
 }
 
 static void end_stall(struct aql_queue *queue)
@@ -107,33 +185,20 @@ static void end_stall(struct aql_queue *queue)
 
 int libaql_scratch_grow(struct aql_queue *queue, uint32_t wave_bytes)
 {
-	const struct drm_aql_device_info *info = &queue->device->info;
-	struct queue_memory *old = queue->scratch, *memory;
-	struct drm_aql_memory_info vram;
-	uint32_t waves;
-	uint64_t bytes;
+	struct queue_memory *old = queue->scratch;
+	struct layout larger;
 	int error;
 
 	if (wave_bytes <= queue->scratch_wave_bytes)
 		return 0;
-	error = aql_device_memory(queue->device, &vram);
+	error = allocate(queue, wave_bytes, &larger);
 	if (error)
 		return error;
-	waves = waves_per_engine(info, wave_bytes, vram.vram_free);
-	bytes = align_up((uint64_t)waves * info->shader_engines * wave_bytes, PAGE_BYTES);
-	error = libaql_queue_memory_alloc(queue, bytes, AQL_MEMORY_GPU_ONLY, &memory);
-	if (error == -ENOMEM)
-		return libaql_fail(error,
-				   "scratch needs %" PRIu64 " bytes of VRAM, and %llu are free",
-				   bytes, vram.vram_free);
-	if (error)
-		return error;
-	error = install(queue, memory, waves, wave_bytes);
+	error = install_once_users_started(queue, &larger);
 	if (error) {
-		libaql_queue_memory_free(queue, memory);
+		libaql_queue_memory_free(queue, larger.memory);
 		return error;
 	}
-	queue->scratch = memory;
 	end_stall(queue);
 	if (!old)
 		return 0;
@@ -146,16 +211,23 @@ int libaql_scratch_grow(struct aql_queue *queue, uint32_t wave_bytes)
 
 int aql_queue_grow_scratch(struct aql_queue *queue, uint64_t bytes)
 {
+	uint32_t wave_bytes;
 	int error;
 
 	if (bytes > AQL_MAX_PRIVATE_SEGMENT)
 		return libaql_fail(-EINVAL,
 				   "a work-item can have %u bytes of scratch, not %" PRIu64,
 				   AQL_MAX_PRIVATE_SEGMENT, bytes);
-	libaql_queue_lock(queue);
-	error = libaql_scratch_grow(queue, libaql_scratch_wave_bytes(bytes, 64));
+	wave_bytes = libaql_scratch_wave_bytes(bytes, 64);
+	error = libaql_queue_lock(queue);
+	if (error)
+		return error;
+	error = libaql_scratch_grow(queue, wave_bytes);
+	if (error)
+		return libaql_queue_unlock(queue, error);
+	if (queue->reserved_wave_bytes < wave_bytes)
+		queue->reserved_wave_bytes = wave_bytes;
 	/* The stall may have come just after an earlier call made it needless. */
-	if (!error)
-		end_stall(queue);
-	return libaql_queue_unlock(queue, error);
+	end_stall(queue);
+	return libaql_queue_unlock(queue, 0);
 }

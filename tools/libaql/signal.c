@@ -9,7 +9,8 @@
 #define MAX_SLAB_SIGNALS	32768U
 
 struct signal_slab {
-	SLIST_ENTRY(signal_slab) link;
+	struct signal_slab *older;
+	struct aql_amd_signal *memory;
 	size_t count;
 	struct aql_signal signals[];
 };
@@ -27,15 +28,18 @@ static int add_slab(struct aql_device *device, size_t count)
 		free(slab);
 		return error;
 	}
+	slab->memory = memory;
 	slab->count = count;
 
 	pthread_mutex_lock(&device->lock);
-	SLIST_INSERT_HEAD(&device->signal_slabs, slab, link);
 	while (count--) {
 		slab->signals[count].device = device;
 		slab->signals[count].amd = &memory[count];
 		SLIST_INSERT_HEAD(&device->free_signals, &slab->signals[count], free_link);
 	}
+	slab->older = device->signal_slabs;
+	/* Pairs with libaql_signal_find(). */
+	__atomic_store_n(&device->signal_slabs, slab, __ATOMIC_RELEASE);
 	pthread_mutex_unlock(&device->lock);
 	return 0;
 }
@@ -51,7 +55,7 @@ static int take_signal(struct aql_device *device, struct aql_signal **signal)
 		*signal = SLIST_FIRST(&device->free_signals);
 		if (*signal)
 			SLIST_REMOVE_HEAD(&device->free_signals, free_link);
-		newest = SLIST_FIRST(&device->signal_slabs);
+		newest = device->signal_slabs;
 		pthread_mutex_unlock(&device->lock);
 		if (*signal)
 			return 0;
@@ -63,14 +67,32 @@ static int take_signal(struct aql_device *device, struct aql_signal **signal)
 	}
 }
 
+/* Makes the signal's memory free for another, but not while a packet may still subtract from it. */
 static void put_signal(struct aql_signal *signal)
 {
+	bool pending = libaql_completion_is_pending(signal);
 	struct aql_device *device = signal->device;
 
-	signal->id = 0;
 	pthread_mutex_lock(&device->lock);
-	SLIST_INSERT_HEAD(&device->free_signals, signal, free_link);
+	if (pending)
+		STAILQ_INSERT_TAIL(&device->retired_signals, signal, retired_link);
+	else
+		SLIST_INSERT_HEAD(&device->free_signals, signal, free_link);
 	pthread_mutex_unlock(&device->lock);
+}
+
+/* Each creation looks at one retired signal, which spreads the cost evenly. */
+static void reclaim_signal(struct aql_device *device)
+{
+	struct aql_signal *oldest;
+
+	pthread_mutex_lock(&device->lock);
+	oldest = STAILQ_FIRST(&device->retired_signals);
+	if (oldest)
+		STAILQ_REMOVE_HEAD(&device->retired_signals, retired_link);
+	pthread_mutex_unlock(&device->lock);
+	if (oldest)
+		put_signal(oldest);
 }
 
 int aql_signal_create(struct aql_device *device, int64_t value, uint32_t flags,
@@ -78,10 +100,15 @@ int aql_signal_create(struct aql_device *device, int64_t value, uint32_t flags,
 {
 	struct drm_aql_signal_create create = { .flags = flags };
 	struct aql_signal *signal;
-	int error = take_signal(device, &signal);
+	int error = libaql_check_process(device);
 
 	if (error)
 		return error;
+	reclaim_signal(device);
+	error = take_signal(device, &signal);
+	if (error)
+		return error;
+	signal->completion = (struct completion){ PTHREAD_MUTEX_INITIALIZER, .settled = value };
 	*signal->amd = (struct aql_amd_signal){ .value = value };
 	create.address = (uintptr_t)signal->amd;
 	error = libaql_ioctl(device, DRM_IOCTL_AQL_SIGNAL_CREATE, &create);
@@ -90,26 +117,26 @@ int aql_signal_create(struct aql_device *device, int64_t value, uint32_t flags,
 		return libaql_fail_ioctl(device, 0, error, "cannot create a signal");
 	}
 	signal->id = create.signal_id;
-	signal->queue_id = 0;
 	*new_signal = signal;
 	return 0;
 }
 
 void aql_signal_destroy(struct aql_signal *signal)
 {
-	if (!signal)
+	if (!signal || libaql_is_inherited(signal->device))
 		return;
 	libaql_destroy(signal->device, DRM_IOCTL_AQL_SIGNAL_DESTROY, signal->id);
+	signal->id = 0;
 	put_signal(signal);
 }
 
-void libaql_signals_release(struct aql_device *device, bool shared)
+void libaql_signals_release(struct aql_device *device)
 {
 	struct signal_slab *slab, *next;
 
-	for (slab = SLIST_FIRST(&device->signal_slabs); slab; slab = next) {
-		next = SLIST_NEXT(slab, link);
-		for (size_t i = 0; shared && i < slab->count; i++)
+	for (slab = device->signal_slabs; slab; slab = next) {
+		next = slab->older;
+		for (size_t i = 0; i < slab->count; i++)
 			if (slab->signals[i].id)
 				libaql_destroy(device, DRM_IOCTL_AQL_SIGNAL_DESTROY,
 					       slab->signals[i].id);
@@ -137,14 +164,17 @@ int64_t aql_signal_load(const struct aql_signal *signal)
 	return __atomic_load_n(&signal->amd->value, __ATOMIC_ACQUIRE);
 }
 
-void libaql_signal_note_queue(struct aql_signal *signal, uint32_t queue_id)
+struct aql_signal *libaql_signal_find(const struct aql_device *device, uint64_t handle)
 {
-	uint32_t noted = 0;
+	struct signal_slab *slab = __atomic_load_n(&device->signal_slabs, __ATOMIC_ACQUIRE);
 
-	if (signal && !__atomic_compare_exchange_n(&signal->queue_id, &noted, queue_id, false,
-						   __ATOMIC_RELAXED, __ATOMIC_RELAXED) &&
-	    noted != queue_id)
-		__atomic_store_n(&signal->queue_id, SIGNAL_MANY_QUEUES, __ATOMIC_RELAXED);
+	for (; handle && slab; slab = slab->older) {
+		uint64_t index = (handle - (uintptr_t)slab->memory) / sizeof(*slab->memory);
+
+		if (index < slab->count && handle == (uintptr_t)&slab->memory[index])
+			return &slab->signals[index];
+	}
+	return NULL;
 }
 
 /*
@@ -163,15 +193,20 @@ static int wake_waiters(struct aql_signal *signal)
 					 notify.signal_id) : 0;
 }
 
+/* The change may release a barrier, and the kernels behind it must see what the CPU has written. */
+static int prepare_change(struct aql_signal *signal)
+{
+	return libaql_check_process(signal->device) ?: libaql_sync_cpu_vram(signal->device);
+}
+
 int aql_signal_store(struct aql_signal *signal, int64_t value)
 {
-	__atomic_store_n(&signal->queue_id, 0, __ATOMIC_RELAXED);
-	__atomic_store_n(&signal->amd->value, value, __ATOMIC_SEQ_CST);
-	return wake_waiters(signal);
+	return prepare_change(signal) ?: libaql_completion_store(signal, value) ?:
+	       wake_waiters(signal);
 }
 
 int aql_signal_add(struct aql_signal *signal, int64_t delta)
 {
-	__atomic_fetch_add(&signal->amd->value, delta, __ATOMIC_SEQ_CST);
-	return wake_waiters(signal);
+	return prepare_change(signal) ?: libaql_completion_add(signal, delta) ?:
+	       wake_waiters(signal);
 }

@@ -169,7 +169,7 @@ static void describe_wait(const struct drm_aql_queue_status *status, char *text,
 	}
 }
 
-int aql_queue_status_format(const struct drm_aql_queue_status *status, char *text, size_t size)
+static int describe_queue(const struct drm_aql_queue_status *status, char *text, size_t size)
 {
 	char detail[AQL_TEXT_BYTES / 2];
 
@@ -200,7 +200,16 @@ int aql_queue_status_format(const struct drm_aql_queue_status *status, char *tex
 	}
 }
 
-int aql_vm_status_format(const struct drm_aql_vm_status *status, char *text, size_t size)
+int aql_queue_status_format(const struct drm_aql_queue_status *status, char *text, size_t size,
+			    size_t struct_size)
+{
+	struct drm_aql_queue_status whole;
+
+	libaql_copy_sized(&whole, sizeof(whole), status, struct_size);
+	return describe_queue(&whole, text, size);
+}
+
+static int describe_vm(const struct drm_aql_vm_status *status, char *text, size_t size)
 {
 	static const char *const causes[] = {
 		[DRM_AQL_VM_OK] = "no fault or reset",
@@ -225,4 +234,13 @@ int aql_vm_status_format(const struct drm_aql_vm_status *status, char *text, siz
 	return snprintf(text, size, "%s%s%s%s", NAME_OF(causes, status->state), where,
 			status->lost & DRM_AQL_LOST_VRAM ? "; the contents of VRAM are lost" : "",
 			status->lost & DRM_AQL_LOST_DEVICE ? "; the GPU must be rebound" : "");
+}
+
+int aql_vm_status_format(const struct drm_aql_vm_status *status, char *text, size_t size,
+			 size_t struct_size)
+{
+	struct drm_aql_vm_status whole;
+
+	libaql_copy_sized(&whole, sizeof(whole), status, struct_size);
+	return describe_vm(&whole, text, size);
 }

@@ -28,32 +28,26 @@ int64_t aql_deadline(uint64_t timeout_ns)
 	return deadline;
 }
 
-/* Only the kernel knows wake counts, and it is left to refuse an unknown condition. */
-static bool is_met(const struct aql_condition *when)
-{
-	int64_t value = aql_signal_load(when->signal);
-
-	switch (when->condition) {
-	case DRM_AQL_CONDITION_EQ:
-		return value == when->value;
-	case DRM_AQL_CONDITION_NE:
-		return value != when->value;
-	case DRM_AQL_CONDITION_LT:
-		return value < when->value;
-	case DRM_AQL_CONDITION_GTE:
-		return value >= when->value;
-	default:
-		return false;
-	}
-}
-
 static uint32_t queue_of(const struct aql_condition *when)
 {
-	uint32_t noted = __atomic_load_n(&when->signal->queue_id, __ATOMIC_RELAXED);
+	struct completion completion;
 
 	if (when->queue)
 		return aql_queue_id(when->queue);
-	return noted == SIGNAL_MANY_QUEUES ? 0 : noted;
+	completion = libaql_completion_read(when->signal);
+	return completion.queue_ids[1] ? 0 : completion.queue_ids[0];
+}
+
+/* Fails if the condition asks for a value that a skipped packet keeps the signal above. */
+static int check_reachable(const struct aql_condition *when)
+{
+	int64_t lowest = libaql_completion_read(when->signal).skipped;
+
+	if (lowest && ((when->condition == DRM_AQL_CONDITION_EQ && when->value < lowest) ||
+		       (when->condition == DRM_AQL_CONDITION_LT && when->value <= lowest)))
+		return libaql_fail(-ECANCELED, "a packet that was to complete signal %u was skipped",
+				   when->signal->id);
+	return 0;
 }
 
 /* Returns the index of the first item that was met. */
@@ -91,15 +85,20 @@ static int sleep_on(const struct aql_condition *conditions, struct drm_aql_wait_
 				 items[culprit].signal_id);
 }
 
+/* Asks the driver even if the value is right already, since a kernel that faulted lowers it too. */
 static int wait_for(const struct aql_condition *conditions, uint32_t count, uint32_t flags,
 		    int64_t deadline)
 {
 	struct drm_aql_wait_item on_stack[ITEMS_ON_STACK], *items = on_stack;
-	uint32_t met = 0, first = 0, limit;
+	const struct aql_condition *unreachable = NULL;
+	uint32_t limit;
 	int result;
 
 	if (!count)
 		return libaql_fail(-EINVAL, "a wait needs at least 1 condition");
+	result = libaql_check_process(conditions[0].signal->device);
+	if (result)
+		return result;
 	limit = conditions[0].signal->device->limits.max_wait_items;
 	if (count > limit)
 		return libaql_fail(-E2BIG, "a wait takes at most %u conditions, not %u", limit,
@@ -108,19 +107,19 @@ static int wait_for(const struct aql_condition *conditions, uint32_t count, uint
 		if (conditions[i].signal->device != conditions[0].signal->device)
 			return libaql_fail(-EXDEV, "conditions 0 and %u are on different devices",
 					   i);
-		if (is_met(&conditions[i]) && !met++)
-			first = i;
+		if (!unreachable && check_reachable(&conditions[i]))
+			unreachable = &conditions[i];
 	}
-	if (flags & DRM_AQL_WAIT_ALL ? met == count : met > 0)
-		return (int)first;
 
 	if (count > ITEMS_ON_STACK)
 		items = malloc(count * sizeof(*items));
 	if (!items)
 		return libaql_no_memory();
-	result = sleep_on(conditions, items, count, flags, deadline);
+	result = sleep_on(conditions, items, count, flags, unreachable ? 0 : deadline);
 	if (items != on_stack)
 		free(items);
+	if (unreachable && result == -ETIME)
+		return check_reachable(unreachable) ?: result;
 	return result;
 }
 
@@ -138,23 +137,48 @@ int aql_wait_all(const struct aql_condition *conditions, uint32_t count, int64_t
 
 int aql_signal_wait(struct aql_signal *signal, struct aql_queue *queue, int64_t deadline)
 {
-	struct aql_condition done = { signal, DRM_AQL_CONDITION_LT, 1, queue };
+	struct aql_condition done = { signal, DRM_AQL_CONDITION_EQ, 0, queue };
 
 	return wait_for(&done, 1, 0, deadline);
+}
+
+int aql_signal_times(struct aql_signal *signal, uint64_t *start, uint64_t *end)
+{
+	struct aql_condition ended = { .signal = signal };
+	int error = libaql_check_process(signal->device);
+	struct completion completion;
+
+	if (error)
+		return error;
+	completion = libaql_completion_read(signal);
+	if (completion.packets != 1)
+		return libaql_fail(-EINVAL, "signal %u is the completion of %llu packets, but has "
+				   "room for the times of 1", signal->id,
+				   (unsigned long long)completion.packets);
+	ended.value = completion.settled;
+	error = wait_for(&ended, 1, 0, 0);
+	if (error)
+		return error;
+	if (!signal->amd->end_ts)
+		return libaql_fail(-ENODATA, "signal %u has no times: its queue is not profiling",
+				   signal->id);
+	*start = signal->amd->start_ts;
+	*end = signal->amd->end_ts;
+	return 0;
 }
 
 int aql_signal_wake_count(struct aql_signal *signal, uint64_t *count)
 {
 	/* No signal is woken 2^64 - 1 times, so this is met at once. */
 	struct aql_condition always = { signal, DRM_AQL_CONDITION_CHANGED, -1, NULL };
-	struct drm_aql_wait_item item;
-	int error = sleep_on(&always, &item, 1, 0, 0);
+	struct drm_aql_wait_item item = {};
+	int error = libaql_check_process(signal->device) ?: sleep_on(&always, &item, 1, 0, 0);
 
 	*count = item.wake_count;
 	return error;
 }
 
-int aql_watch_arm(const struct aql_watch *watch, uint32_t *id)
+static int arm_watch(const struct aql_watch *watch, uint32_t *id)
 {
 	struct aql_device *device = watch->when.signal->device;
 	struct drm_aql_signal_arm arm = {
@@ -179,6 +203,19 @@ int aql_watch_arm(const struct aql_watch *watch, uint32_t *id)
 	if (id)
 		*id = arm.watch_id;
 	return 0;
+}
+
+int aql_watch_arm(const struct aql_watch *watch, uint32_t *id, size_t struct_size)
+{
+	struct aql_watch whole;
+	int error = libaql_read_sized(&whole, sizeof(whole), watch, struct_size, "aql_watch");
+
+	if (error)
+		return error;
+	if (!whole.when.signal)
+		return libaql_fail(-EINVAL, "the watch has no signal");
+	return libaql_check_process(whole.when.signal->device) ?: check_reachable(&whole.when) ?:
+	       arm_watch(&whole, id);
 }
 
 int aql_watch_disarm(struct aql_device *device, uint32_t id)
@@ -233,7 +270,7 @@ free_ring:
 
 void aql_event_ring_destroy(struct aql_event_ring *ring)
 {
-	if (!ring)
+	if (!ring || libaql_is_inherited(ring->device))
 		return;
 	pthread_mutex_lock(&ring->device->lock);
 	LIST_REMOVE(ring, link);
@@ -243,14 +280,13 @@ void aql_event_ring_destroy(struct aql_event_ring *ring)
 	free(ring);
 }
 
-void libaql_event_rings_release(struct aql_device *device, bool shared)
+void libaql_event_rings_release(struct aql_device *device)
 {
 	struct aql_event_ring *ring, *next;
 
 	for (ring = LIST_FIRST(&device->event_rings); ring; ring = next) {
 		next = LIST_NEXT(ring, link);
-		if (shared)
-			libaql_destroy(device, DRM_IOCTL_AQL_EVENT_RING_DESTROY, ring->id);
+		libaql_destroy(device, DRM_IOCTL_AQL_EVENT_RING_DESTROY, ring->id);
 		free(ring);
 	}
 }
@@ -262,8 +298,11 @@ int aql_event_ring_read(struct aql_event_ring *ring, struct drm_aql_event *event
 	/* Pairs with the kernel's release of the tail, which follows the event. */
 	uint64_t tail = __atomic_load_n(&ring->shared->tail, __ATOMIC_ACQUIRE);
 	uint64_t head = ring->shared->head, dropped = overflows - ring->overflows_seen;
+	int error = libaql_check_process(ring->device);
 	uint32_t count = 0;
 
+	if (error)
+		return error;
 	if (dropped) {
 		ring->overflows_seen = overflows;
 		return libaql_fail(-EOVERFLOW, "the event ring was full and dropped %llu events",

@@ -23,6 +23,21 @@ extern "C" {
  * - Any thread may make any call, except on an object that another is ending.
  *   Functions that end an object accept NULL.
  * - Deadlines are absolute, see aql_deadline(). Waits resume after a POSIX signal.
+ * - A field that is left zero has its safe default.
+ * - A device belongs to the process that opened it. In a forked child, calls that would
+ *   use it fail with ``EPERM``; the child may close it and open its own.
+ */
+
+/**
+ * DOC: Structures that grow
+ *
+ * A function whose last parameter is ``struct_size`` takes a structure that a later version may
+ * extend. In C and C++, **leave that argument out**: a macro of the same name adds the
+ * ``sizeof``. A binding calls the exported function, and passes the size of the structure as it
+ * has declared it. Defining ``AQL_EXPLICIT_SIZES`` turns the macros off.
+ *
+ * Fields that the caller's structure lacks are taken as zero. Fields that the library does not
+ * know must be zero in a request (``E2BIG``), and are zeroed in an answer.
  */
 
 struct aql_code;
@@ -59,6 +74,10 @@ int64_t aql_deadline(uint64_t timeout_ns);
 #include "libaql/text.h"
 #include "libaql/code.h"
 #include "libaql/launch.h"
+
+#ifndef AQL_EXPLICIT_SIZES
+#include "libaql/sizes.h"
+#endif
 
 #ifdef __cplusplus
 }

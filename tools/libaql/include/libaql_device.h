@@ -53,7 +53,8 @@ static inline const AQL_CONSTANT struct aql_dispatch *aql_dispatch(void)
  */
 static inline uint32_t aql_threads(void)
 {
-	return __builtin_amdgcn_workgroup_size_x();
+	/* In a partial group, the builtin for this gives different sizes in different compilers. */
+	return aql_dispatch()->workgroup_size[0];
 }
 
 /**

@@ -4,6 +4,8 @@
 #define LIBAQL_TESTS_CHECK_H
 
 #include "../launch.h"
+/* The tests call the library as its users do. */
+#include <libaql/sizes.h>
 
 #define CHECK(condition)	check(condition, __FILE__, __LINE__, #condition)
 /* The call fails with -@error, and says why in one line that holds @words. */

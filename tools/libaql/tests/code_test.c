@@ -64,11 +64,18 @@ TEST(arguments_are_described)
 	aql_code_close(code);
 }
 
+static uint64_t offset_of(const struct aql_code *code, const char *name)
+{
+	bool ambiguous;
+
+	return libaql_elf_symbol(code, name, &ambiguous)->offset;
+}
+
 static uintptr_t pointer_at(const struct aql_code *code, const uint8_t *image, const char *name)
 {
 	uintptr_t value;
 
-	memcpy(&value, image + libaql_elf_symbol(code, name)->offset, sizeof(value));
+	memcpy(&value, image + offset_of(code, name), sizeof(value));
 	return value - (uintptr_t)image;
 }
 
@@ -78,10 +85,8 @@ TEST(pointers_are_relocated)
 	uint8_t *image = calloc(1, code->info.image_bytes);
 
 	libaql_image_write(code, image);
-	CHECK(pointer_at(code, image, "third_prime") ==
-	      libaql_elf_symbol(code, "primes")->offset + 8);
-	CHECK(pointer_at(code, image, "to_exported") ==
-	      libaql_elf_symbol(code, "exported")->offset);
+	CHECK(pointer_at(code, image, "third_prime") == offset_of(code, "primes") + 8);
+	CHECK(pointer_at(code, image, "to_exported") == offset_of(code, "exported"));
 	free(image);
 	aql_code_close(code);
 }
@@ -133,6 +138,7 @@ TEST(wrong_files_are_named)
 	CHECK_FAILS(aql_code_open("gfx90a.hsaco", &code), ENOEXEC, "compiled for gfx90a");
 	CHECK_FAILS(aql_code_open("unlinked.hsaco", &code), ENOEXEC, "without -c");
 	CHECK_FAILS(aql_code_open("undefined.hsaco", &code), ENOEXEC, "\"elsewhere\"");
+	CHECK_FAILS(aql_code_open("unrun.hsaco", &code), ENOEXEC, "no kernel that runs them");
 	CHECK_FAILS(aql_code_parse("kernel void k() {}", 18, &code), ENOEXEC, "not a code object");
 }
 

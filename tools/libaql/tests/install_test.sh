@@ -14,7 +14,7 @@ export PKG_CONFIG_PATH=$PWD/lib/pkgconfig
 links_shared()
 {
 	cc -Wall -Werror "$top/tools/examples/first.c" $(pkg-config --cflags --libs libaql)
-	readelf -d a.out | grep 'libaql\.so\.1'
+	readelf -d a.out | grep 'libaql\.so\.2'
 }
 
 links_static()
@@ -32,13 +32,13 @@ kernel_compiles()
 
 header_compiles()
 {
-	"$@" -Wall -Werror -fsyntax-only $(pkg-config --cflags libaql) include/libaql.h
+	"$@" -Wall -Wextra -Wshadow -Werror -fsyntax-only $(pkg-config --cflags libaql) include/libaql.h
 }
 
 exports_match()
 {
 	cat include/libaql.h include/libaql/*.h | grep -v '^static' |
-		sed -n 's/^[a-z][^(]*[ *]\(aql_[a-z_]*\)(.*/\1@@LIBAQL_1/p' | sort >declared
+		sed -n 's/^[a-z][^(]*[ *]\(aql_[a-z_]*\)(.*/\1@@LIBAQL_2/p' | sort >declared
 	nm -D --defined-only lib/libaql.so | awk '$2 != "A" { print $3 }' | sort | diff declared -
 }
 

@@ -5,8 +5,11 @@
 
 GPU_SOURCES := $(TOP)/tools/libaql/tests/gpu
 FROM_KERNELS := $(patsubst %,$(OBJECTS_DIR)/%.hsaco,v4 v5 v6 generic wave64 stripped)
-TEST_OBJECTS := $(FROM_KERNELS) \
-	$(patsubst %,$(OBJECTS_DIR)/%.hsaco,opencl hip gfx90a bundle undefined unlinked)
+FROM_OPENCL := $(patsubst %,$(OBJECTS_DIR)/%.hsaco,opencl opencl2 gfx90a unlinked)
+FROM_HIP := $(patsubst %,$(OBJECTS_DIR)/%.hsaco,hip rules)
+FROM_UNITS := $(patsubst %,$(OBJECTS_DIR)/%.hsaco,lifetime names)
+FROM_ONE_FILE := $(FROM_KERNELS) $(FROM_OPENCL) $(patsubst %,$(OBJECTS_DIR)/%.hsaco,undefined unrun)
+TEST_OBJECTS := $(FROM_ONE_FILE) $(FROM_HIP) $(FROM_UNITS) $(OBJECTS_DIR)/bundle.hsaco
 
 v4_FLAGS := -mcode-object-version=4
 v5_FLAGS := -mcode-object-version=5
@@ -15,19 +18,37 @@ generic_FLAGS := $(v6_FLAGS) -mcpu=gfx11-generic -mllvm --amdgpu-force-generic-v
 wave64_FLAGS := -mwavefrontsize64
 stripped_FLAGS := -Wl,-s
 opencl_FLAGS := -cl-kernel-arg-info
+opencl2_FLAGS := -cl-std=CL2.0
 gfx90a_FLAGS := -mcpu=gfx90a
 undefined_FLAGS := -Wl,--unresolved-symbols=ignore-all
 unlinked_FLAGS := -c
+unrun_FLAGS := -DUNIT=1 -mllvm -amdgpu-lower-global-ctor-dtor=0
 
 $(FROM_KERNELS): $(GPU_SOURCES)/kernels.c $(TOP)/tools/libaql/include/libaql_device.h
-$(patsubst %,$(OBJECTS_DIR)/%.hsaco,opencl gfx90a unlinked): $(GPU_SOURCES)/opencl.cl
+$(FROM_OPENCL): $(GPU_SOURCES)/opencl.cl
 $(OBJECTS_DIR)/undefined.hsaco: $(GPU_SOURCES)/undefined.c
+$(OBJECTS_DIR)/unrun.hsaco: $(GPU_SOURCES)/lifetime.cpp
+$(OBJECTS_DIR)/hip.hsaco: $(GPU_SOURCES)/twice.hip
+$(OBJECTS_DIR)/rules.hsaco: $(GPU_SOURCES)/rules.hip
+$(OBJECTS_DIR)/lifetime.hsaco: $(GPU_SOURCES)/lifetime.cpp
+$(OBJECTS_DIR)/names.hsaco: $(GPU_SOURCES)/names.c
 
-$(filter-out %/hip.hsaco %/bundle.hsaco,$(TEST_OBJECTS)): $(OBJECTS_DIR)/%.hsaco:
+$(FROM_ONE_FILE): $(OBJECTS_DIR)/%.hsaco:
 	@mkdir -p $(@D)
 	$(GPU_CC) $(GPU_CFLAGS) $($*_FLAGS) -o $@ $(filter-out %.h,$^)
 
-$(OBJECTS_DIR)/hip.hsaco: $(GPU_SOURCES)/twice.hip
+# One source is compiled once for each value of UNIT, and the results are linked in that order.
+lifetime_UNITS := 1 2
+names_UNITS := 2 3 1
+
+$(FROM_UNITS): $(OBJECTS_DIR)/%.hsaco:
+	@mkdir -p $(@D)
+	for unit in $($*_UNITS); do \
+		$(GPU_CC) $(GPU_CFLAGS) -DUNIT=$$unit -c -o $@.$$unit.o $< || exit; \
+	done
+	$(GPU_CC) $(GPU_CFLAGS) -Qunused-arguments -o $@ $($*_UNITS:%=$@.%.o)
+
+$(FROM_HIP):
 	@mkdir -p $(@D)
 	$(GPU_CC) -O2 --offload-arch=gfx1100 --cuda-device-only --no-gpu-bundle-output \
 		-nogpulib -nogpuinc -o $@ $<

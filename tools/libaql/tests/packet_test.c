@@ -77,6 +77,49 @@ TEST(no_blocks_is_a_barrier)
 	CHECK_FAILS(BLOCKS((0), (2000)), EINVAL, "workgroup_size is 2000");
 }
 
+TEST(zero_at_the_end_of_a_grid_is_not_guessed_at)
+{
+	CHECK(!BUILD(.grid = { .x = 64, .y = 2 }, .group = { .x = 64 }));
+	CHECK(packet.header == 0x1502 && packet.dispatch.setup == 2);
+	CHECK(packet.dispatch.grid_size_z == 1 && packet.dispatch.workgroup_size_y == 1);
+	CHECK_FAILS(BLOCKS((5, 4, 0), (64)), EINVAL, "grid.z is 0 or was left out");
+	CHECK_FAILS(BUILD(.grid = { .x = 64 }, .group = AQL_DIM3(8, 8)), EINVAL, "grid.y is 0");
+	CHECK_FAILS(BUILD(.group = AQL_DIM3(64)), EINVAL, "grid.x is 0");
+	CHECK_FAILS(BLOCKS((1), (8, 0)), EINVAL, "workgroup_size_y is 0");
+}
+
+TEST(launch_may_state_its_dimensions)
+{
+	CHECK(!BUILD(ONE_ITEM, .dimensions = 2) && packet.dispatch.setup == 2);
+	CHECK(!BUILD(.grid = { .x = 8 }, .group = AQL_DIM3(8), .dimensions = 1));
+	CHECK(packet.header == 0x1502 && packet.dispatch.setup == 1);
+	CHECK(!BUILD(.group = AQL_DIM3(8), .dimensions = 1) && packet.header == 0x1503);
+	CHECK_FAILS(BUILD(.grid = AQL_DIM3(8, 2), .group = AQL_DIM3(8), .dimensions = 1), EINVAL,
+		    "axis y is used");
+	CHECK_FAILS(BUILD(ONE_ITEM, .dimensions = 4), EINVAL, "dimensions is 4");
+}
+
+TEST(structure_may_be_shorter_or_longer)
+{
+	struct aql_code *code = open_code("v5.hsaco");
+	struct aql_kernel kernel = unloaded_kernel(code, aql_code_find(code, "nothing"));
+	struct {
+		struct aql_launch launch;
+		uint64_t newer;
+	} longer = { { &kernel, ONE_ITEM, .dimensions = 3 }, 0 };
+	size_t shorter = offsetof(struct aql_launch, dimensions);
+
+#define BUILD_SIZED(size) (aql_packet_build)(unbacked_queue(), &longer.launch, kernarg, &packet, size)
+	CHECK(!BUILD_SIZED(shorter) && packet.dispatch.setup == 1);
+	CHECK(!BUILD_SIZED(sizeof(longer)) && packet.dispatch.setup == 3);
+	longer.newer = 1;
+	CHECK_FAILS(BUILD_SIZED(sizeof(longer)), E2BIG, "this library knows only");
+	CHECK_FAILS(BUILD_SIZED(0), EINVAL, "not the size");
+	CHECK_FAILS(aql_launch(NULL, &longer.launch), EINVAL, "the queue is null");
+	CHECK_FAILS(aql_packet_build(unbacked_queue(), NULL, kernarg, &packet), EINVAL, "is null");
+	aql_code_close(code);
+}
+
 TEST(compiled_bounds_hold)
 {
 	struct aql_launch launch = { .grid = AQL_DIM3(64, 64), .group = AQL_DIM3(4, 8) };
@@ -105,7 +148,7 @@ TEST(hidden_arguments_are_filled)
 	uint64_t zero = 0;
 
 	memset(kernarg, 0xff, sizeof(kernarg));
-	CHECK(!build_from("opencl.hsaco", "copy_hidden", (struct aql_launch){
+	CHECK(!build_from("opencl2.hsaco", "copy_hidden", (struct aql_launch){
 		.grid = AQL_DIM3(100, 11, 7),
 		.group = AQL_DIM3(8, 4, 2),
 		.args = (void *[]){ &zero, &zero },

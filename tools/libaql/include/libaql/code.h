@@ -56,9 +56,11 @@ struct aql_arg_info {
  * @wave_size: 32 or 64.
  * @vgprs: Vector registers used.
  * @sgprs: Scalar registers used.
- * @dynamic_stack: It recurses or calls through pointers.
+ * @dynamic_stack: It recurses or calls through pointers, so a launch must size its stack.
  * @uniform_workgroups: It was compiled for grids of whole groups only.
  * @descriptor: A copy of its kernel descriptor.
+ * @kernarg_align: The alignment that its arguments need; at least 16.
+ * @max_workgroups: The most groups on each axis that it was compiled for, or 0 for any number.
  */
 struct aql_kernel_info {
 	const char *name;
@@ -75,6 +77,8 @@ struct aql_kernel_info {
 	bool dynamic_stack;
 	bool uniform_workgroups;
 	struct aql_kernel_descriptor descriptor;
+	uint32_t kernarg_align;
+	uint32_t max_workgroups[3];
 };
 
 /**
@@ -115,10 +119,10 @@ int aql_code_open(const char *path, struct aql_code **code);
 void aql_code_close(struct aql_code *code);
 
 /**
- * aql_code_info() - Describe a code object.
+ * aql_code_get_info() - Describe a code object. Its macro is ``aql_code_info()``.
  * @code: The code object.
  */
-const struct aql_code_info *aql_code_info(const struct aql_code *code);
+const struct aql_code_info *aql_code_get_info(const struct aql_code *code);
 
 /**
  * aql_code_kernel() - List kernels, in the order of their names.
@@ -141,6 +145,8 @@ int aql_code_find(const struct aql_code *code, const char *name);
  * @device: The device.
  * @code: The code object. Each load has its own globals.
  * @module: Gets the module.
+ *
+ * If it has constructors, this runs them on a queue of their own and waits for them.
  */
 int aql_module_load(struct aql_device *device, struct aql_code *code, struct aql_module **module);
 
@@ -153,8 +159,8 @@ int aql_module_load(struct aql_device *device, struct aql_code *code, struct aql
 int aql_module_open(struct aql_device *device, const char *path, struct aql_module **module);
 
 /**
- * aql_module_unload() - End a module and its kernels, none of which may be in flight.
- * @module: The module.
+ * aql_module_unload() - Run a module's destructors, and end it.
+ * @module: The module. As with any memory that is freed, its launches must have completed.
  */
 void aql_module_unload(struct aql_module *module);
 
@@ -168,19 +174,20 @@ int aql_module_kernel(struct aql_module *module, const char *name,
 		      const struct aql_kernel **kernel);
 
 /**
- * aql_module_global() - Find a variable. It is in VRAM: see aql_sync_vram().
+ * aql_module_global() - Find a variable. It is in VRAM: see %AQL_MEMORY_VRAM.
  * @module: The module.
- * @name: The variable's symbol.
+ * @name: The variable's symbol. A global goes before a ``static`` of the same name; if only
+ *	several ``static`` ones have it, the name is refused with ``ENOTUNIQ``.
  * @pointer: Address of a pointer of any type, which gets its address for CPU and GPU.
  * @size: Gets its bytes. May be NULL.
  */
 int aql_module_global(struct aql_module *module, const char *name, void *pointer, size_t *size);
 
 /**
- * aql_kernel_info() - Describe a kernel.
+ * aql_kernel_get_info() - Describe a kernel. Its macro is ``aql_kernel_info()``.
  * @kernel: The kernel.
  */
-const struct aql_kernel_info *aql_kernel_info(const struct aql_kernel *kernel);
+const struct aql_kernel_info *aql_kernel_get_info(const struct aql_kernel *kernel);
 
 /**
  * aql_kernel_object() - Get what a packet's ``kernel_object`` takes.

@@ -40,8 +40,8 @@ int aql_device_open_path(const char *path, struct aql_device **device);
  * @fd: Is duplicated, and stays the caller's.
  * @device: Gets the device.
  *
- * All users of one open file share its address space. aql_alloc() picks addresses
- * that are free in its own process, so after fork() only one side may allocate.
+ * All users of one open file share its address space, and a fault of one ends the work of
+ * all. aql_alloc() picks addresses that none of them has bound, in whichever process.
  */
 int aql_device_open_fd(int fd, struct aql_device **device);
 
@@ -49,7 +49,8 @@ int aql_device_open_fd(int fd, struct aql_device **device);
  * aql_device_close() - Close a device and end every object made from it.
  * @device: The device.
  *
- * A forked child may close its copy, which leaves the parent's objects alone.
+ * Ends the queues as aql_queue_destroy() does, then runs the modules' destructors. A forked
+ * child may close its copy, which leaves the parent's objects alone.
  */
 void aql_device_close(struct aql_device *device);
 
@@ -75,21 +76,27 @@ const struct drm_aql_limits *aql_device_limits(const struct aql_device *device);
  * aql_device_memory() - Ask how much VRAM there is, and how much is free.
  * @device: The device.
  * @memory: Gets the answer.
+ * @struct_size: Added by the macro.
  */
-int aql_device_memory(struct aql_device *device, struct drm_aql_memory_info *memory);
+int aql_device_memory(struct aql_device *device, struct drm_aql_memory_info *memory,
+		      size_t struct_size);
 
 /**
  * aql_device_clocks() - Read the GPU's clock and the CPU's together.
  * @device: The device.
  * @clocks: Gets the answer.
+ * @struct_size: Added by the macro.
  */
-int aql_device_clocks(struct aql_device *device, struct drm_aql_clocks *clocks);
+int aql_device_clocks(struct aql_device *device, struct drm_aql_clocks *clocks,
+		      size_t struct_size);
 
 /**
  * aql_device_status() - Ask whether a fault or a reset has ended this file's work.
  * @device: The device.
  * @status: Gets the answer, for aql_vm_status_format().
+ * @struct_size: Added by the macro.
  */
-int aql_device_status(struct aql_device *device, struct drm_aql_vm_status *status);
+int aql_device_status(struct aql_device *device, struct drm_aql_vm_status *status,
+		      size_t struct_size);
 
 #endif /* LIBAQL_GPU_H */

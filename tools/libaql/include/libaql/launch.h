@@ -13,6 +13,10 @@
  * @x: The first.
  * @y: The second; 1 if unused.
  * @z: The third; 1 if unused.
+ *
+ * An axis that is left out of both grid and group counts as 1, and a grid of ``{ 64 }`` goes with
+ * any group of one dimension. A grid of ``AQL_DIM3(0)`` or ``AQL_DIM3(n, 0)`` is empty. Any other
+ * grid that ends in 0 could mean either, so it is refused unless &aql_launch.dimensions is set.
  */
 struct aql_dim3 {
 	uint64_t x, y, z;
@@ -53,23 +57,23 @@ struct aql_services {
 	uint64_t multigrid_sync;
 };
 
-/* Stack that a kernel with &aql_kernel_info.dynamic_stack gets by default. */
-#define AQL_DEFAULT_STACK_BYTES	1024
-
 /**
  * struct aql_launch - One run of a kernel. Fields after @args are optional.
  * @kernel: The kernel.
  * @grid: Work-items in all, below 2^32 on each axis. With none, the launch is a barrier.
  * @group: Work-items in a workgroup.
  * @args: A pointer to each declared argument, see &enum aql_arg_kind. They are copied.
- * @done: The completion signal.
+ * @done: The completion signal, which must have a count left: see aql_signal_create().
  * @flags: &enum aql_launch_flags.
  * @acquire: An &enum aql_fence_scope.
  * @release: Another.
  * @dynamic_lds: Bytes of LDS beyond the kernel's static ones.
- * @dynamic_stack: Bytes of scratch for each work-item beyond the kernel's static ones.
+ * @dynamic_stack: Bytes of scratch for each work-item beyond the kernel's static ones. A kernel
+ *	with &aql_kernel_info.dynamic_stack is refused without it.
  * @global_offset: What OpenCL adds to global ids.
  * @services: NULL makes those hidden arguments null.
+ * @dimensions: 1 to 3, which OpenCL's get_work_dim() returns. With 0, the last axis that has a
+ *	size above 1 or an offset decides.
  */
 struct aql_launch {
 	const struct aql_kernel *kernel;
@@ -84,6 +88,7 @@ struct aql_launch {
 	uint64_t dynamic_stack;
 	struct aql_dim3 global_offset;
 	const struct aql_services *services;
+	uint64_t dimensions;
 };
 
 /**
@@ -91,34 +96,40 @@ struct aql_launch {
  * @queue: The queue that it is meant for.
  * @launch: The launch.
  * @kernarg: Gets the arguments: &aql_kernel_info.kernarg_size bytes of system memory
- *	from aql_alloc(), 16-byte aligned, to be kept until the kernel has completed.
+ *	from aql_alloc(), aligned to &aql_kernel_info.kernarg_align, to be kept until the kernel
+ *	has completed.
  * @packet: Gets the packet.
+ * @struct_size: Added by the macro.
  *
  * Every way to launch comes through here. A size that does not fit the packet, the
- * device or the kernel is refused with ``EINVAL``, never narrowed or clamped.
+ * device or a rule in the kernel's metadata is refused with ``EINVAL``, never narrowed or clamped.
  */
 int aql_packet_build(struct aql_queue *queue, const struct aql_launch *launch, void *kernarg,
-		     union aql_packet *packet);
+		     union aql_packet *packet, size_t struct_size);
 
 /**
- * aql_launch() - Run a kernel. The library looks after kernarg memory and scratch.
+ * aql_launch_kernel() - Run a kernel. The library looks after kernarg memory and scratch.
  * @queue: A queue of the kernel's device.
  * @launch: The launch.
+ * @struct_size: Added by the macro ``aql_launch()``.
  *
  * ``EINVAL``, ``ENOMEM`` and ``ETIME`` mean that nothing was sent. With ``EPIPE`` the
  * launch may be in the ring, to run after a skip or a resume; aql_error() then says so.
  */
-int aql_launch(struct aql_queue *queue, const struct aql_launch *launch);
+int aql_launch_kernel(struct aql_queue *queue, const struct aql_launch *launch,
+		      size_t struct_size);
 
 /**
  * aql_launch_batch() - Run several, with one doorbell if they fit the ring.
  * @queue: The queue.
  * @launches: The launches. All are checked, and given scratch, before the first is sent.
  * @count: How many.
+ * @struct_size: Added by the macro.
  *
  * If the queue stops or times out half-way, aql_error() says how many are in the ring.
  */
-int aql_launch_batch(struct aql_queue *queue, const struct aql_launch *launches, uint32_t count);
+int aql_launch_batch(struct aql_queue *queue, const struct aql_launch *launches, uint32_t count,
+		     size_t struct_size);
 
 /**
  * struct aql_hip_launch - A launch in the shape of HIP's ``hipLaunchParams``.
@@ -128,6 +139,7 @@ int aql_launch_batch(struct aql_queue *queue, const struct aql_launch *launches,
  * @args: As &aql_launch.args.
  * @shared_mem: Bytes of dynamic shared memory.
  * @stream: NULL for the default queue of the kernel's device. See aql_queue_finish().
+ * @dynamic_stack: As &aql_launch.dynamic_stack.
  */
 struct aql_hip_launch {
 	const struct aql_kernel *func;
@@ -136,13 +148,15 @@ struct aql_hip_launch {
 	void **args;
 	size_t shared_mem;
 	struct aql_queue *stream;
+	uint64_t dynamic_stack;
 };
 
 /**
- * aql_hip_launch() - Run a kernel after all earlier work of its stream.
+ * aql_hip_launch_kernel() - Run a kernel after all earlier work of its stream.
  * @hip: The launch.
+ * @struct_size: Added by the macro ``aql_hip_launch()``.
  */
-int aql_hip_launch(const struct aql_hip_launch *hip);
+int aql_hip_launch_kernel(const struct aql_hip_launch *hip, size_t struct_size);
 
 /**
  * enum aql_hip_flags - What aql_hip_launch_multi() leaves out.
@@ -159,8 +173,10 @@ enum aql_hip_flags {
  * @launches: Each for another device. All are checked before the first is sent.
  * @count: How many, at least 1.
  * @flags: &enum aql_hip_flags.
+ * @struct_size: Added by the macro.
  */
-int aql_hip_launch_multi(const struct aql_hip_launch *launches, uint32_t count, uint32_t flags);
+int aql_hip_launch_multi(const struct aql_hip_launch *launches, uint32_t count, uint32_t flags,
+			 size_t struct_size);
 
 /**
  * enum aql_barrier_bit - Whether a grid launch waits for earlier packets.
@@ -174,8 +190,11 @@ enum aql_barrier_bit {
 	AQL_BARRIER_BIT_WAIT,
 };
 
-/* Values of &aql_grid_launch.launch_fence: the header's bits from 9 up, or system scope. */
-#define AQL_LAUNCH_FENCE(acquire, release)	((acquire) | (release) << 2)
+/*
+ * Values of &aql_grid_launch.launch_fence: the header's bits from 9 up, or system scope.
+ * Bit 4 tells a request for no fences from a field that was left zero.
+ */
+#define AQL_LAUNCH_FENCE(acquire, release)	((acquire) | (release) << 2 | 1 << 4)
 #define AQL_LAUNCH_FENCE_DEFAULT		(-1)
 
 /**
@@ -184,10 +203,11 @@ enum aql_barrier_bit {
  * @group_dim: Work-items in a group.
  * @dynamic_group_mem_bytes: Bytes of LDS beyond the kernel's static ones.
  * @barrier_bit: An &enum aql_barrier_bit.
- * @launch_fence: AQL_LAUNCH_FENCE() or %AQL_LAUNCH_FENCE_DEFAULT. 0 is no fence at all.
+ * @launch_fence: AQL_LAUNCH_FENCE(). 0 and %AQL_LAUNCH_FENCE_DEFAULT are system scope.
  * @queue: NULL for the default queue of the kernel's device.
  * @completion_future: Gets a new signal, which falls from 1 to 0 on completion and is
  *	the caller's to destroy; or NULL, if the launch was refused. NULL for none.
+ * @dynamic_stack: As &aql_launch.dynamic_stack.
  */
 struct aql_grid_launch {
 	struct aql_dim3 grid_dim;
@@ -197,21 +217,24 @@ struct aql_grid_launch {
 	int32_t launch_fence;
 	struct aql_queue *queue;
 	struct aql_signal **completion_future;
+	uint64_t dynamic_stack;
 };
 
 /**
  * aql_grid_launch_init() - Set the defaults: one group of one work-item, safe fences.
  * @launch: The launch.
+ * @struct_size: Added by the macro.
  */
-void aql_grid_launch_init(struct aql_grid_launch *launch);
+void aql_grid_launch_init(struct aql_grid_launch *launch, size_t struct_size);
 
 /**
- * aql_grid_launch() - Run a kernel.
+ * aql_grid_launch_kernel() - Run a kernel.
  * @grid: The launch.
  * @kernel: The kernel.
  * @args: As &aql_launch.args.
+ * @struct_size: Added by the macro ``aql_grid_launch()``.
  */
-int aql_grid_launch(const struct aql_grid_launch *grid, const struct aql_kernel *kernel,
-		    void **args);
+int aql_grid_launch_kernel(const struct aql_grid_launch *grid, const struct aql_kernel *kernel,
+			   void **args, size_t struct_size);
 
 #endif /* LIBAQL_LAUNCH_H */

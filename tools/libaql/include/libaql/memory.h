@@ -29,7 +29,7 @@ int aql_gem_create(struct aql_device *device, uint64_t size, uint32_t placement,
 		   uint32_t *handle, uint64_t *mmap_offset);
 
 /**
- * aql_gem_userptr() - Pin the caller's pages as a buffer.
+ * aql_gem_userptr() - Make a buffer of a range of the caller's memory.
  * @device: The device.
  * @pointer: A multiple of 4096.
  * @size: Bytes, a multiple of 4096.
@@ -61,8 +61,10 @@ int aql_gem_close(struct aql_device *device, uint32_t handle);
  * @device: The device.
  * @ops: The operations. The error text names the one that failed.
  * @count: How many.
+ * @struct_size: Added by the macro.
  */
-int aql_vm_bind(struct aql_device *device, const struct drm_aql_bind_op *ops, uint32_t count);
+int aql_vm_bind(struct aql_device *device, const struct drm_aql_bind_op *ops, uint32_t count,
+		size_t struct_size);
 
 /**
  * aql_vm_map() - Bind part of a buffer at an address of the caller's choice.
@@ -97,7 +99,8 @@ int aql_vm_set_param(struct aql_device *device, uint32_t param, uint64_t value);
 /**
  * enum aql_memory_flags - Kinds of memory. With none, it is system memory that the
  *	GPU caches: each side sees the other's writes at a system-scope fence.
- * @AQL_MEMORY_VRAM: The card's memory. Call aql_sync_vram() after the CPU writes.
+ * @AQL_MEMORY_VRAM: The card's memory. While the process has any that the CPU can write,
+ *	each launch and each store to a signal first calls aql_sync_vram(), a system call.
  * @AQL_MEMORY_GPU_ONLY: VRAM that the CPU cannot touch, so not limited by the BAR.
  * @AQL_MEMORY_SHARED: Not cached by the GPU: for use while a kernel runs.
  * @AQL_MEMORY_EXECUTE: May hold code or packets.
@@ -112,9 +115,10 @@ enum aql_memory_flags {
 };
 
 /**
- * aql_alloc() - Allocate zeroed pages that have one address for CPU and GPU.
+ * aql_alloc() - Allocate zeroed memory that has one address for CPU and GPU.
  * @device: The device.
- * @size: Bytes, not 0. Rounded up to whole pages.
+ * @size: Bytes, not 0. The memory is aligned to 256 bytes, and to a page if it has a page's size
+ *	or more.
  * @flags: &enum aql_memory_flags.
  * @pointer: Address of a pointer of any type, which gets the memory.
  */
@@ -128,12 +132,14 @@ int aql_alloc(struct aql_device *device, size_t size, unsigned int flags, void *
  * @flags: &enum aql_memory_flags, but for those of VRAM.
  * @gpu_pointer: Address of a pointer of any type, which gets the address that
  *	kernels and aql_free() know @memory by. The CPU goes on using @memory.
+ *
+ * The range follows the process's mappings, as &struct drm_aql_gem_userptr describes.
  */
 int aql_pin(struct aql_device *device, const void *memory, size_t size, unsigned int flags,
 	    void *gpu_pointer);
 
 /**
- * aql_free() - Undo aql_alloc() or aql_pin(). A kernel that still uses it faults.
+ * aql_free() - Undo aql_alloc() or aql_pin(), once no kernel uses the memory any more.
  * @device: The device.
  * @pointer: What that call gave (``ENOENT``), or NULL.
  */
@@ -142,6 +148,9 @@ int aql_free(struct aql_device *device, void *pointer);
 /**
  * aql_sync_vram() - Make the CPU's writes to VRAM visible to the GPU.
  * @device: The device.
+ *
+ * Launches and stores to signals do this themselves. Call it for a kernel that is running
+ * already, or before storing to a doorbell by hand.
  */
 int aql_sync_vram(struct aql_device *device);
 

@@ -42,9 +42,10 @@ struct aql_queue_options {
  * @device: The device.
  * @options: NULL for the defaults.
  * @queue: Gets the queue.
+ * @struct_size: Added by the macro.
  */
 int aql_queue_create(struct aql_device *device, const struct aql_queue_options *options,
-		     struct aql_queue **queue);
+		     struct aql_queue **queue, size_t struct_size);
 
 /**
  * aql_queue_default() - Get the device's default queue, which the first call creates.
@@ -56,6 +57,9 @@ int aql_queue_default(struct aql_device *device, struct aql_queue **queue);
 /**
  * aql_queue_destroy() - End a queue. Packets that have not started never do.
  * @queue: The queue.
+ *
+ * Running kernels get a bounded time, and are then stopped. A packet that did not complete leaves
+ * its signal as it is, and waits for that signal fail with ``EPIPE``.
  */
 void aql_queue_destroy(struct aql_queue *queue);
 
@@ -118,8 +122,9 @@ int aql_queue_reserve(struct aql_queue *queue, uint32_t count, uint64_t *index);
  * @packet: The packet.
  *
  * Refuses a dispatch that needs more than aql_queue_grow_scratch() has provided
- * (``ENOBUFS``) and, on a DIRECT queue, a packet that breaks a rule (``EINVAL``). The
- * slot then gets an empty barrier, so that later packets still run.
+ * (``ENOBUFS``), a packet that its completion signal cannot count (``EINVAL``) and, on a
+ * DIRECT queue, one that breaks a rule (``EINVAL``). The slot then gets an empty barrier,
+ * so that later packets still run.
  */
 int aql_queue_publish(struct aql_queue *queue, uint64_t index, const union aql_packet *packet);
 
@@ -163,6 +168,9 @@ int aql_queue_barrier(struct aql_queue *queue, struct aql_signal *const *after, 
  * aql_queue_finish() - Sleep until all that was submitted is complete and visible.
  * @queue: The queue.
  * @deadline: When to give up with ``ETIME``.
+ *
+ * Fails as aql_signal_wait() does. A packet that was skipped before the call no longer counts as
+ * submitted. On success, scratch memory of more than a 32nd of VRAM is freed.
  */
 int aql_queue_finish(struct aql_queue *queue, int64_t deadline);
 
@@ -171,7 +179,8 @@ int aql_queue_finish(struct aql_queue *queue, int64_t deadline);
  * @queue: The queue. If the hardware has stalled it for scratch, it goes on.
  * @bytes: For each work-item.
  *
- * Launches and aql_queue_submit() call this themselves. Growing waits until the
+ * The queue keeps this much for its whole life. Launches and aql_queue_submit() need no such
+ * call, since they grow scratch for as long as they use it. Growing waits until the
  * dispatches that were to use the old memory have started, and frees that memory
  * only after they have completed. ``ENOMEM`` changes nothing, and its text gives
  * the bytes of VRAM needed. Do not call it while holding unpublished slots.
@@ -182,8 +191,10 @@ int aql_queue_grow_scratch(struct aql_queue *queue, uint64_t bytes);
  * aql_queue_status() - Ask what a queue is doing, or why it has stopped.
  * @queue: The queue.
  * @status: Gets the answer, for aql_queue_status_format().
+ * @struct_size: Added by the macro.
  */
-int aql_queue_status(struct aql_queue *queue, struct drm_aql_queue_status *status);
+int aql_queue_status(struct aql_queue *queue, struct drm_aql_queue_status *status,
+		     size_t struct_size);
 
 /**
  * aql_queue_pause() - Start no more packets until aql_queue_resume().
@@ -200,6 +211,8 @@ int aql_queue_resume(struct aql_queue *queue);
 /**
  * aql_queue_skip() - Go on after the rejected packet, leaving its signal untouched.
  * @queue: The queue.
+ *
+ * Until that signal is set anew, waiting for it to reach 0 fails with ``ECANCELED``.
  */
 int aql_queue_skip(struct aql_queue *queue);
 
@@ -207,7 +220,9 @@ int aql_queue_skip(struct aql_queue *queue);
  * aql_queue_update() - Change priority, CU mask or progress deadline.
  * @queue: The queue.
  * @change: What to change. Its ``queue_id`` is ignored.
+ * @struct_size: Added by the macro.
  */
-int aql_queue_update(struct aql_queue *queue, const struct drm_aql_queue_update *change);
+int aql_queue_update(struct aql_queue *queue, const struct drm_aql_queue_update *change,
+		     size_t struct_size);
 
 #endif /* LIBAQL_QUEUE_H */

@@ -14,13 +14,17 @@
  * @value: Its first value. Each packet that names it subtracts 1 on completion.
  * @flags: ``DRM_AQL_SIGNAL_*`` bits.
  * @signal: Gets the signal.
+ *
+ * A signal of value N can be the completion of N packets. One more is refused with ``EINVAL``,
+ * as the signal would reach 0 while a packet is unfinished. To use it again, raise it with
+ * aql_signal_store() or aql_signal_add().
  */
 int aql_signal_create(struct aql_device *device, int64_t value, uint32_t flags,
 		      struct aql_signal **signal);
 
 /**
- * aql_signal_destroy() - End a signal that no unfinished packet names.
- * @signal: The signal.
+ * aql_signal_destroy() - End a signal that no unfinished barrier depends on.
+ * @signal: The signal. Packets that have it as their completion may still be running.
  */
 void aql_signal_destroy(struct aql_signal *signal);
 
@@ -37,28 +41,45 @@ uint64_t aql_signal_handle(const struct aql_signal *signal);
 uint32_t aql_signal_id(const struct aql_signal *signal);
 
 /**
- * aql_signal_amd() - Get the ``amd_signal_t``, which has the profiling stamps.
+ * aql_signal_amd() - Get the ``amd_signal_t``, for reading.
  * @signal: The signal.
  */
 struct aql_amd_signal *aql_signal_amd(const struct aql_signal *signal);
 
 /**
+ * aql_signal_times() - Ask when a completed launch started and ended.
+ * @signal: The completion signal of that launch alone (``EINVAL``).
+ * @start: Gets the start, on the clock of &drm_aql_clocks.gpu_ticks.
+ * @end: Gets the end.
+ *
+ * Fails as a wait with a deadline of 0 does, and with ``ENODATA`` if the launch was not on an
+ * %AQL_QUEUE_PROFILING queue.
+ */
+int aql_signal_times(struct aql_signal *signal, uint64_t *start, uint64_t *end);
+
+/**
  * aql_signal_load() - Read the value, with acquire order and no system call.
  * @signal: The signal.
+ *
+ * This is the bare number, which a kernel that has faulted lowers too. To poll for success,
+ * call aql_signal_wait() with a deadline of 0.
  */
 int64_t aql_signal_load(const struct aql_signal *signal);
 
 /**
  * aql_signal_store() - Set the value. Enters the kernel only if somebody waits or watches.
- * @signal: The signal. It forgets the queues that it was launched on.
+ * @signal: The signal. ``EBUSY`` while a packet that has it as its completion is unfinished.
  * @value: The value.
  */
 int aql_signal_store(struct aql_signal *signal, int64_t value);
 
 /**
  * aql_signal_add() - Add to the value atomically, and wake as aql_signal_store() does.
- * @signal: The signal. Against the GPU, this needs %DRM_AQL_DEVICE_PCIE_ATOMICS.
+ * @signal: The signal.
  * @delta: What to add.
+ *
+ * While a packet that has @signal as its completion is unfinished, this fails with ``EBUSY`` if
+ * the signal would reach 0 too early, or if the machine lacks %DRM_AQL_DEVICE_PCIE_ATOMICS.
  */
 int aql_signal_add(struct aql_signal *signal, int64_t delta);
 
@@ -75,8 +96,8 @@ int aql_signal_wake_count(struct aql_signal *signal, uint64_t *count);
  * @condition: An &enum drm_aql_condition. Left out, it is "equals".
  * @value: Its operand.
  * @queue: The queue that is to meet it: if that stops, the wait fails with ``EPIPE``.
- *	NULL stands for the queue of the launches and barriers that have @signal as their
- *	completion, if that is a single one. Raw packets leave no such note.
+ *	NULL stands for the queue of the packets that have @signal as their completion, if
+ *	that is a single one.
  */
 struct aql_condition {
 	struct aql_signal *signal;
@@ -86,12 +107,16 @@ struct aql_condition {
 };
 
 /**
- * aql_signal_wait() - Sleep until a signal is 0 or less; no system call if it is.
+ * aql_signal_wait() - Sleep until a signal is 0, as a barrier packet or a default watch does.
  * @signal: The signal.
  * @queue: As &aql_condition.queue.
  * @deadline: When to give up with ``ETIME``.
  *
- * After ``EPIPE``, ``EIO`` or ``ETIME``, aql_error() says what stopped the queue.
+ * Success means that the signal's packets have completed and that no kernel of the device had
+ * faulted by then. Only the driver knows that, so every wait makes a system call.
+ *
+ * After ``EPIPE``, ``EIO`` or ``ETIME``, aql_error() says what stopped the queue. ``ECANCELED``
+ * says that one of the signal's packets was skipped.
  */
 int aql_signal_wait(struct aql_signal *signal, struct aql_queue *queue, int64_t deadline);
 
@@ -114,7 +139,8 @@ int aql_wait_all(const struct aql_condition *conditions, uint32_t count, int64_t
 
 /**
  * struct aql_watch - A condition that is tied to an eventfd.
- * @when: The condition. The watch also fires when it fails.
+ * @when: The condition. The watch also fires when it fails: the event in @ring says which
+ *	happened, and so does a wait with a deadline of 0.
  * @eventfd: Gets 1 added each time. Any number of watches may share it.
  * @flags: ``DRM_AQL_ARM_*`` bits.
  * @ring: Also gets an event that says which watch fired and how. May be NULL.
@@ -132,8 +158,9 @@ struct aql_watch {
  * aql_watch_arm() - Start a watch. It fires at once if its condition holds already.
  * @watch: What to watch; need not outlive the call.
  * @id: Gets the id for aql_watch_disarm(). May be NULL.
+ * @struct_size: Added by the macro.
  */
-int aql_watch_arm(const struct aql_watch *watch, uint32_t *id);
+int aql_watch_arm(const struct aql_watch *watch, uint32_t *id, size_t struct_size);
 
 /**
  * aql_watch_disarm() - End a watch.
@@ -162,7 +189,8 @@ void aql_event_ring_destroy(struct aql_event_ring *ring);
  * @ring: The ring.
  * @events: Gets them, oldest first.
  * @max: Room at @events.
- * Return: How many; or, once, ``-EOVERFLOW`` if some were dropped since the last call.
+ * Return: How many; or, once, ``-EOVERFLOW`` if some were dropped since the last call. A wait
+ * with a deadline of 0 then gives the outcome of each watch that has not been heard of.
  */
 int aql_event_ring_read(struct aql_event_ring *ring, struct drm_aql_event *events, uint32_t max);
 

@@ -21,16 +21,20 @@ int aql_violation_format(const struct drm_aql_violation *violation, char *text, 
  * @status: From aql_queue_status().
  * @text: Gets one line.
  * @size: Bytes at @text.
+ * @struct_size: Added by the macro.
  */
-int aql_queue_status_format(const struct drm_aql_queue_status *status, char *text, size_t size);
+int aql_queue_status_format(const struct drm_aql_queue_status *status, char *text, size_t size,
+			    size_t struct_size);
 
 /**
  * aql_vm_status_format() - Say which fault or reset ended a file's work.
  * @status: From aql_device_status().
  * @text: Gets one line.
  * @size: Bytes at @text.
+ * @struct_size: Added by the macro.
  */
-int aql_vm_status_format(const struct drm_aql_vm_status *status, char *text, size_t size);
+int aql_vm_status_format(const struct drm_aql_vm_status *status, char *text, size_t size,
+			 size_t struct_size);
 
 /**
  * aql_queue_state_name() - Name a queue's state in one word, such as "rejected".

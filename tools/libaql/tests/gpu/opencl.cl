@@ -39,3 +39,14 @@ kernel void copy_hidden(global uint *out, uint count)
 	for (uint i = 0; i < count; i++)
 		out[i] = hidden[i];
 }
+
+/* Each work-item takes every Nth index, N being the size of the grid as the kernel is told it. */
+kernel void stride_loop(global uint *visits, uint count)
+{
+	uint size = __builtin_amdgcn_workgroup_size_x();
+	uint groups = *(constant uint *)__builtin_amdgcn_implicitarg_ptr();
+
+	for (uint i = __builtin_amdgcn_workgroup_id_x() * size + __builtin_amdgcn_workitem_id_x();
+	     i < count; i += groups * size)
+		visits[i] += 1;
+}
