@@ -59,20 +59,6 @@ TEST_F(userptr, holds_signals)
 	EXPECT_EQ(0, queue_wait(self->queue, signal));
 }
 
-TEST_F(userptr, keeps_its_pages_after_munmap)
-{
-	uint32_t *memory = private_pages(1);
-
-	*memory = 0x01d;
-	pin_and_bind(self->gpu, memory, 1, SPARE_ADDRESS);
-	ASSERT_EQ(memory, mmap(memory, PAGE, PROT_READ | PROT_WRITE,
-			       MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED | MAP_POPULATE, -1, 0));
-
-	EXPECT_EQ(0x01d, queue_read_word(self->queue, SPARE_ADDRESS));
-	ASSERT_EQ(0, queue_run(self->queue, dispatch(self->gpu, "fill", SPARE_ADDRESS, 1)));
-	EXPECT_TRUE(is_zero(memory, PAGE));
-}
-
 TEST_F(userptr, pages_stay_the_parents_after_fork)
 {
 	uint32_t *memory = private_pages(1), *parent_done = map_shared(sizeof(*parent_done));

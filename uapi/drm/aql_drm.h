@@ -13,6 +13,9 @@ extern "C" {
  *
  * - Every object belongs to the open file that made it, as does one GPU address
  *   space. Fork and descriptor passing share them; the last close ends them.
+ * - A file belongs to the *trust domain* of its opener: the effective user, user
+ *   namespace and PID namespace. Queues of different domains never run at the
+ *   same time, and the shader cores are cleared between them.
  * - Structures have the same layout for 32-bit and 64-bit callers. Pointers
  *   travel in 64-bit fields. A field named ``address`` is a GPU address unless
  *   it says otherwise.
@@ -61,7 +64,8 @@ extern "C" {
  *                %DRM_IOCTL_AQL_VM_STATUS, then open a new one. Queries, status
  *                and destruction still work.
  * ``ENODEV``     The device is gone.
- * ``EOPNOTSUPP`` Buffers cannot be shared by PRIME or flink.
+ * ``EOPNOTSUPP`` Buffers cannot be shared by PRIME or flink; or the card could
+ *                reach this memory only through a bounce buffer.
  * ============== ==============================================================
  */
 
@@ -287,10 +291,15 @@ struct drm_aql_gem_create {
  * @flags: ``DRM_AQL_USERPTR_*`` bits.
  * @handle: Out: GEM handle.
  *
- * Pins the pages that are there now. The buffer keeps them after munmap(), and
- * after fork() they stay the parent's. Ranges may overlap. Each counts in full
- * against the ``RLIMIT_MEMLOCK`` of the caller's user, unless the caller has
- * ``CAP_IPC_LOCK``.
+ * The buffer follows the process's mappings: a packet that starts after munmap(),
+ * mmap() or madvise() has returned sees the pages that the process then has, and
+ * faults where it has none. A kernel that is running meanwhile follows a moment
+ * later. Pages that hold a live queue, signal or event ring must stay, or the file
+ * is lost. After fork() the buffer is the parent's, and it keeps its pages when
+ * that process exits.
+ *
+ * The pages are pinned. Ranges may overlap. Each counts in full against the
+ * ``RLIMIT_MEMLOCK`` of the caller's user, unless the caller has ``CAP_IPC_LOCK``.
  */
 struct drm_aql_gem_userptr {
 	__u64 pointer;

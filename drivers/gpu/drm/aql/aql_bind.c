@@ -55,6 +55,7 @@ static struct drm_gpuva *aql_bind_new_mapping(struct aql_binding *binding,
 	mapping = binding->spare[--binding->spares];
 	mapping->flags = flags;
 	drm_gem_object_get(op->gem.obj);
+	list_add(&mapping->link, &to_aql_bo(op->gem.obj)->mappings);
 	return &mapping->base;
 }
 
@@ -75,7 +76,7 @@ static int aql_bind_step_remap(struct drm_gpuva_op *op, void *priv)
 	struct drm_gpuva *next = aql_bind_new_mapping(binding, op->remap.next, old->flags);
 
 	drm_gpuva_remap(prev, next, &op->remap);
-	list_add(&old->retired, &binding->retired);
+	list_move(&old->link, &binding->retired);
 	return 0;
 }
 
@@ -85,7 +86,7 @@ static int aql_bind_step_unmap(struct drm_gpuva_op *op, void *priv)
 	struct aql_binding *binding = priv;
 
 	drm_gpuva_unmap(&op->unmap);
-	list_add(&old->retired, &binding->retired);
+	list_move(&old->link, &binding->retired);
 	cond_resched();
 	return 0;
 }
@@ -152,7 +153,7 @@ static bool aql_bind_op_hits_hold(struct aql_vm *vm, const struct drm_aql_bind_o
 	struct aql_hold *hold;
 
 	list_for_each_entry(hold, &vm->holds, link)
-		if (op->address < hold->address + hold->size &&
+		if (op->address < hold->address + hold->span.size &&
 		    hold->address < op->address + op->size)
 			return true;
 	return false;
@@ -204,9 +205,14 @@ static int aql_bind_apply_all(struct aql_binding *binding, const struct aql_bind
 {
 	int err;
 
-	for (args->index = 0; args->index < args->count; args->index++)
-		if (aql_bind_op_hits_hold(binding->vm, &ops[args->index].args))
+	for (args->index = 0; args->index < args->count; args->index++) {
+		const struct aql_bind_op *op = &ops[args->index];
+
+		if (aql_bind_op_hits_hold(binding->vm, &op->args))
 			return -EBUSY;
+		if (op->bo && !aql_userptr_is_present(op->bo, op->args.offset, op->args.size))
+			return -EFAULT;
+	}
 
 	for (args->index = 0; args->index < args->count; args->index++) {
 		err = fatal_signal_pending(current) ? -EINTR :
@@ -236,7 +242,7 @@ static int aql_bind_run(struct aql_vm *vm, const struct aql_bind_op *ops,
 		atomic64_inc(&vm->code_generation);
 	flush_err = aql_vm_flush_unlock(vm, binding.flush);
 
-	list_for_each_entry_safe(mapping, next, &binding.retired, retired)
+	list_for_each_entry_safe(mapping, next, &binding.retired, link)
 		aql_mapping_free(mapping);
 	while (binding.spares)
 		kfree(binding.spare[--binding.spares]);
@@ -248,6 +254,7 @@ static int aql_bind_run(struct aql_vm *vm, const struct aql_bind_op *ops,
 int aql_bind(struct aql_vm *vm, struct drm_aql_vm_bind *args)
 {
 	struct aql_bind_op *ops;
+	bool needs_pages = false;
 	u64 mapped = 0;
 	int err;
 	u32 i;
@@ -269,11 +276,16 @@ int aql_bind(struct aql_vm *vm, struct drm_aql_vm_bind *args)
 		      aql_bind_op_prepare(vm, &ops[i]);
 		if (!err && ops[i].bo)
 			mapped += ops[i].args.size;
+		needs_pages |= ops[i].args.type != DRM_AQL_BIND_UNMAP;
 		if (mapped > AQL_MAX_BIND_BYTES)
 			err = -E2BIG;
 	}
-	if (!err)
+	if (!err) {
+		/* A bind that only unmaps needs no pages, and often follows an munmap(). */
+		if (needs_pages)
+			aql_userptrs_sync(vm);
 		err = aql_bind_run(vm, ops, args);
+	}
 
 	while (i)
 		aql_bo_put(ops[--i].bo);

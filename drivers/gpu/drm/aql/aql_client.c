@@ -28,6 +28,12 @@ static void aql_client_lose_work(struct work_struct *work)
 {
 	struct aql_client *client = container_of(work, struct aql_client, lose_work);
 	u32 error_signal = READ_ONCE(client->error_signal);
+	struct drm_aql_vm_status status;
+
+	/* Only a debug message: the client can ask for the cause, and could flood the log. */
+	aql_vm_get_status(client->vm, &status);
+	drm_dbg(&client->adev->drm, "process %d lost its file: %s, address %#llx\n", client->pid,
+		aql_state_names[status.state], status.fault_address);
 
 	aql_queues_kill(&client->queues);
 	if (error_signal)
@@ -50,21 +56,10 @@ static void aql_client_rescan_work(struct work_struct *work)
 	WRITE_ONCE(client->rescan_pause, nsecs_to_jiffies(10 * (ktime_get() - start)));
 }
 
-/* From any context in which the client cannot be destroyed, like the next two. */
+/* From any context in which the client cannot be destroyed. */
 void aql_client_rescan(struct aql_client *client)
 {
 	queue_delayed_work(client->adev->wq, &client->rescan_work, READ_ONCE(client->rescan_pause));
-}
-
-void aql_client_lose(struct aql_client *client, const struct drm_aql_vm_status *cause)
-{
-	if (!aql_vm_lose(client->vm, cause))
-		return;
-
-	/* The client can ask for the cause, and could use the log to flood it. */
-	drm_dbg(&client->adev->drm, "process %d lost its file: %s, address %#llx\n", client->pid,
-		aql_state_names[cause->state], cause->fault_address);
-	queue_work(client->adev->wq, &client->lose_work);
 }
 
 /* @lost is DRM_AQL_LOST_* bits. */
@@ -76,7 +71,7 @@ void aql_client_lose_to_reset(struct aql_client *client, u32 lost)
 		.lost = lost,
 	};
 
-	aql_client_lose(client, &cause);
+	aql_vm_lose(client->vm, &cause);
 }
 
 static int aql_client_register(struct aql_client *client, struct drm_file *file)
@@ -96,7 +91,7 @@ static int aql_client_register(struct aql_client *client, struct drm_file *file)
 	if (err < 0)
 		return err == -EBUSY ? -EUSERS : err;
 
-	client->vm = aql_vm_create(adev, file, READ_ONCE(adev->epoch), pasid);
+	client->vm = aql_vm_create(adev, file, READ_ONCE(adev->epoch), pasid, &client->lose_work);
 	if (IS_ERR(client->vm)) {
 		xa_erase_irq(&adev->clients, pasid);
 		return PTR_ERR(client->vm);
@@ -145,7 +140,7 @@ void aql_client_destroy(struct aql_client *client)
 		guard(spinlock)(&adev->fault_lock);
 		__xa_erase(&adev->clients, aql_vm_pasid(client->vm));
 	}
-	cancel_work_sync(&client->lose_work);
+	disable_work_sync(&client->lose_work);
 	cancel_delayed_work_sync(&client->rescan_work);
 	aql_signals_quiesce(&client->signals);
 

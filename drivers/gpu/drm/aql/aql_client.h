@@ -36,7 +36,6 @@ struct aql_client *aql_client_create(struct aql_device *adev, struct drm_file *f
 void aql_client_destroy(struct aql_client *client);
 
 void aql_client_rescan(struct aql_client *client);
-void aql_client_lose(struct aql_client *client, const struct drm_aql_vm_status *cause);
 void aql_client_lose_to_reset(struct aql_client *client, u32 lost);
 
 int aql_client_set_param(struct aql_client *client, const struct drm_aql_vm_set_param *args);

@@ -2,6 +2,7 @@
 /* What the card and its clients were doing before a reset, as text for aqlctl decode. */
 
 #include <linux/devcoredump.h>
+#include <linux/sched/mm.h>
 #include <linux/vmalloc.h>
 
 #include <drm/drm_print.h>
@@ -38,6 +39,7 @@ void aql_coredump(struct aql_device *adev, const char *reason)
 {
 	struct drm_print_iterator out = { .remain = AQL_COREDUMP_BYTES };
 	struct drm_printer p;
+	unsigned int flags;
 
 	lockdep_assert_held(&adev->lock);
 
@@ -48,7 +50,10 @@ void aql_coredump(struct aql_device *adev, const char *reason)
 	p = drm_coredump_printer(&out);
 	drm_puts(&p, "aql devcoredump\n");
 	drm_printf(&p, "device: %s\nreason: %s\n", dev_name(adev->drm.dev), reason);
+	/* The printer may allocate, here under a lock that MMU notifiers wait for. */
+	flags = memalloc_noreclaim_save();
 	aql_hw_dump(adev->hw, &p);
+	memalloc_noreclaim_restore(flags);
 	aql_coredump_clients(adev, &p, true);
 	aql_coredump_clients(adev, &p, false);
 

@@ -10,10 +10,13 @@
  * 2. &aql_queues.lock: the set of a file's queues.
  * 3. &aql_queue.lock: forwarding and error state of one queue.
  * 4. &aql_sched.lock, or &aql_vm.lock. The scheduler only ever tries the latter,
- *    so that a long bind in one file cannot stall the others.
+ *    so that a long bind in one file cannot stall the others. MMU notifiers take
+ *    &aql_userptrs.stale_lock and then &aql_sched.lock, from reclaim too, so nothing is
+ *    allocated under those or under the locks that the scheduler waits for.
  * 5. &aql_vmids.lock, the VRAM allocator's lock and the locks inside ``hw/``.
  * 6. Interrupt-safe spinlocks: that of &aql_device.clients, then those of a file's
- *    signals, queue ids and fault record.
+ *    signals and queue ids, then those that deliver a fault: the interrupt ring's,
+ *    &aql_device.fault_lock and &aql_vm.status_lock.
  *
  * No lock of the driver is held across an access to user memory, so page faults
  * on its mappings cannot deadlock. A client can still hold those of its own file for
@@ -33,7 +36,7 @@
 
 #include "aql_client.h"
 #include "aql_device.h"
-#include "aql_gem.h"
+#include "aql_dma.h"
 #include "aql_irq.h"
 #include "aql_sched.h"
 #include "aql_vmid.h"
@@ -60,7 +63,7 @@ static int aql_device_init_software(struct aql_device *adev)
 	spin_lock_init(&adev->fault_lock);
 	ida_init(&adev->doorbell_ranges);
 	init_waitqueue_head(&adev->halted);
-	INIT_LIST_HEAD(&adev->dma_buffers);
+	INIT_LIST_HEAD(&adev->dma_mappings);
 	aql_irq_init(adev);
 
 	err = init_srcu_struct(&adev->access);
@@ -87,6 +90,10 @@ int aql_device_init(struct aql_device *adev)
 	adev->hw = aql_hw_create(to_pci_dev(adev->drm.dev), aql_irq_handle, adev);
 	if (IS_ERR(adev->hw))
 		return PTR_ERR(adev->hw);
+
+	err = aql_dma_check(adev);
+	if (err)
+		return err;
 
 	scoped_guard(mutex, &adev->lock)
 		err = aql_device_start(adev);
@@ -149,7 +156,7 @@ void aql_device_remove(struct aql_device *adev)
 
 	cancel_work_sync(&adev->reset_work);
 	cancel_work_sync(&adev->overflow_work);
-	aql_gem_close_dma(adev);
+	aql_dma_close(adev);
 }
 
 /* VRAM does not survive a suspend, and running waves cannot be saved. */

@@ -38,8 +38,8 @@
  * @wedged: No reset helped, or the card is being removed. Under @lock.
  * @reset_work: Climbs the recovery ladder.
  * @overflow_work: Makes up for lost interrupts.
- * @dma_lock: Protects @dma_buffers and @dma_closed.
- * @dma_buffers: Buffers with DMA mappings, which must not outlive the binding.
+ * @dma_lock: Protects @dma_mappings and @dma_closed.
+ * @dma_mappings: The DMA mappings, which must not outlive the binding.
  * @dma_closed: No more of them may be made.
  */
 struct aql_device {
@@ -67,7 +67,7 @@ struct aql_device {
 	struct work_struct overflow_work;
 
 	struct mutex dma_lock; /* see above */
-	struct list_head dma_buffers;
+	struct list_head dma_mappings;
 	bool dma_closed;
 };
 

@@ -80,7 +80,7 @@ static void aql_event_ring_put(struct aql_signals *signals, struct aql_event_rin
 
 	if (ring && !--ring->users) {
 		signals->ring_count--;
-		aql_bo_put(ring->span.bo);
+		aql_span_put(&ring->span);
 		kfree(ring);
 	}
 }
@@ -237,7 +237,7 @@ int aql_event_ring_create(struct aql_signals *signals, struct drm_aql_event_ring
 			   &ring->span) ?:
 	      aql_event_ring_publish(signals, ring, &args->ring_id);
 	if (err) {
-		aql_bo_put(ring->span.bo);
+		aql_span_put(&ring->span);
 		kfree(ring);
 	}
 	return err;

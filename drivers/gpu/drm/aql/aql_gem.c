@@ -2,7 +2,6 @@
 /* Buffer objects in VRAM and system memory, and the CPU's mappings of them. */
 
 #include <linux/bsearch.h>
-#include <linux/dma-mapping.h>
 #include <linux/pagemap.h>
 
 #include <drm/drm_file.h>
@@ -15,12 +14,6 @@
 #include "aql_mmap.h"
 
 #define AQL_FAULT_AROUND_BYTES	SZ_256K
-
-/*
- * CPU and GPU share these pages coherently, so there is never anything to synchronise, and
- * imports and user pointers may map a page any number of times.
- */
-#define AQL_DMA_ATTRS	(DMA_ATTR_REQUIRE_COHERENT | DMA_ATTR_SKIP_CPU_SYNC | DMA_ATTR_NO_WARN)
 
 static_assert(PAGE_SIZE == AQL_HW_PAGE_SIZE);
 static_assert(!IS_ENABLED(CONFIG_HIGHMEM));
@@ -64,74 +57,11 @@ void aql_bo_owner_print(struct aql_bo_owner *owner, struct drm_printer *p)
 	}
 }
 
-static enum dma_data_direction aql_bo_direction(const struct aql_bo *bo)
-{
-	return bo->read_only ? DMA_TO_DEVICE : DMA_BIDIRECTIONAL;
-}
-
-static int aql_bo_start_dma(struct aql_bo *bo)
-{
-	struct aql_device *adev = bo->owner->adev;
-
-	guard(mutex)(&adev->dma_lock);
-
-	if (adev->dma_closed)
-		return -ENODEV;
-	if (dma_map_sgtable(adev->drm.dev, &bo->sgt, aql_bo_direction(bo), AQL_DMA_ATTRS))
-		return -ENOMEM;
-
-	list_add(&bo->dma_link, &adev->dma_buffers);
-	return 0;
-}
-
-static void aql_bo_end_dma(struct aql_bo *bo)
-{
-	struct aql_device *adev = bo->owner->adev;
-
-	lockdep_assert_held(&adev->dma_lock);
-
-	if (!list_empty(&bo->dma_link))
-		dma_unmap_sgtable(adev->drm.dev, &bo->sgt, aql_bo_direction(bo), AQL_DMA_ATTRS);
-	list_del_init(&bo->dma_link);
-}
-
-/* Gives the GPU addresses for &aql_bo.pages. */
+/* Gives the card addresses for &aql_bo.pages. */
 int aql_bo_map_dma(struct aql_bo *bo)
 {
-	struct scatterlist *sg;
-	u64 offset = 0;
-	int i, err;
-
-	err = sg_alloc_table_from_pages_segment(&bo->sgt, bo->pages, bo->base.size >> PAGE_SHIFT, 0,
-						bo->base.size, SZ_1G, GFP_KERNEL_ACCOUNT);
-	if (!err)
-		err = aql_bo_start_dma(bo);
-	if (err)
-		return err;
-
-	bo->extents = kvcalloc(bo->sgt.nents, sizeof(*bo->extents),
-			       GFP_KERNEL_ACCOUNT | __GFP_NOWARN);
-	if (!bo->extents)
-		return -ENOMEM;
-
-	bo->extent_count = bo->sgt.nents;
-	for_each_sgtable_dma_sg(&bo->sgt, sg, i) {
-		bo->extents[i] = (struct aql_extent){ offset, sg_dma_address(sg), sg_dma_len(sg) };
-		offset += sg_dma_len(sg);
-	}
-	return 0;
-}
-
-/* The card is halted, and its IOMMU domain may go before the last file does. */
-void aql_gem_close_dma(struct aql_device *adev)
-{
-	struct aql_bo *bo, *next;
-
-	guard(mutex)(&adev->dma_lock);
-
-	adev->dma_closed = true;
-	list_for_each_entry_safe(bo, next, &adev->dma_buffers, dma_link)
-		aql_bo_end_dma(bo);
+	bo->dma = aql_dma_map(bo->owner->adev, bo->pages, bo->base.size, bo->read_only);
+	return PTR_ERR_OR_ZERO(bo->dma);
 }
 
 static int aql_extent_compare(const void *key, const void *element)
@@ -144,7 +74,7 @@ static int aql_extent_compare(const void *key, const void *element)
 
 static u64 aql_bo_vram_offset(const struct aql_bo *bo, u64 offset)
 {
-	const struct aql_extent *extent = bsearch(&offset, bo->extents, bo->extent_count,
+	const struct aql_extent *extent = bsearch(&offset, bo->vram.extents, bo->vram.count,
 						  sizeof(*extent), aql_extent_compare);
 
 	return extent->address + offset - extent->offset;
@@ -238,17 +168,12 @@ static const struct vm_operations_struct aql_bo_vm_ops = {
 static void aql_bo_free(struct drm_gem_object *obj)
 {
 	struct aql_bo *bo = to_aql_bo(obj);
-	struct aql_device *adev = bo->owner->adev;
 
-	if (bo->pages) {
-		scoped_guard(mutex, &adev->dma_lock)
-			aql_bo_end_dma(bo);
-		sg_free_table(&bo->sgt);
-		kvfree(bo->extents);
+	aql_dma_unmap(bo->dma);
+	if (bo->put_pages)
 		bo->put_pages(bo);
-	} else if (bo->extents) {
+	if (bo->vram.count)
 		aql_vram_free(&bo->vram);
-	}
 	if (bo->blank)
 		__free_page(bo->blank);
 
@@ -282,7 +207,7 @@ struct aql_bo *aql_bo_alloc(struct aql_bo_owner *owner, enum aql_bo_kind kind, u
 	bo->owner = owner;
 	bo->kind = kind;
 	bo->base.funcs = &aql_bo_funcs;
-	INIT_LIST_HEAD(&bo->dma_link);
+	INIT_LIST_HEAD(&bo->mappings);
 
 	if (kind == AQL_BO_SYSTEM)
 		err = drm_gem_object_init(&owner->adev->drm, &bo->base, size);
@@ -326,8 +251,6 @@ static int aql_bo_get_vram(struct aql_bo *bo, enum aql_vram_use use)
 	if (err)
 		return err;
 
-	bo->extents = bo->vram.extents;
-	bo->extent_count = bo->vram.count;
 	return aql_vram_clear(adev, &bo->vram, bo->owner->epoch);
 }
 

@@ -3,13 +3,14 @@
 #define AQL_GEM_H
 
 #include <linux/mm.h>
-#include <linux/scatterlist.h>
 
 #include <drm/drm_gem.h>
 
+#include "aql_dma.h"
 #include "aql_vram.h"
 
 struct aql_device;
+struct aql_userptr;
 struct drm_aql_gem_create;
 struct drm_printer;
 
@@ -31,22 +32,20 @@ struct aql_bo_owner {
 };
 
 /**
- * struct aql_bo - A buffer. Its memory is there from creation and never moves.
+ * struct aql_bo - A buffer. Its memory is there from creation, and only a user pointer's changes.
  * @base: The GEM object.
  * @owner: Its file.
  * @kind: Where the memory comes from.
  * @cpu_access: The CPU can reach it.
  * @read_only: It cannot be bound for writing.
- * @extents: Where the GPU finds it.
- * @extent_count: Elements in @extents.
+ * @mappings: Where it is bound, under &aql_vm.lock.
  * @vram: With %AQL_BO_VRAM, the range.
  * @blank: Stands in for @vram in CPU mappings once that is gone. Set once.
  * @pages: With the other kinds, the memory.
  * @put_pages: Releases @pages.
- * @user: Whose ``RLIMIT_MEMLOCK`` is charged for them, if anyone's.
+ * @dma: Where the card finds @pages.
+ * @userptr: With %AQL_BO_USERPTR, the range of the process that they come from.
  * @origin: With %AQL_BO_IMPORT, whose they are.
- * @sgt: Their DMA mapping, while @dma_link is on a list.
- * @dma_link: In &aql_device.dma_buffers, under its lock.
  */
 struct aql_bo {
 	struct drm_gem_object base;
@@ -54,18 +53,16 @@ struct aql_bo {
 	enum aql_bo_kind kind;
 	bool cpu_access;
 	bool read_only;
-	struct aql_extent *extents;
-	size_t extent_count;
+	struct list_head mappings;
 
 	struct aql_vram_range vram;
 	struct page *blank;
 
 	struct page **pages;
 	void (*put_pages)(struct aql_bo *bo);
-	struct user_struct *user;
+	struct aql_dma *dma;
+	struct aql_userptr *userptr;
 	struct aql_bo *origin;
-	struct sg_table sgt;
-	struct list_head dma_link;
 };
 
 static inline struct aql_bo *to_aql_bo(struct drm_gem_object *obj)
@@ -96,6 +93,5 @@ struct aql_bo *aql_bo_create(struct aql_bo_owner *owner, enum aql_bo_kind kind, 
 int aql_bo_read(struct aql_bo *bo, u64 offset, void *buffer, size_t size);
 
 int aql_gem_create(struct aql_bo_owner *owner, struct drm_aql_gem_create *args);
-void aql_gem_close_dma(struct aql_device *adev);
 
 #endif

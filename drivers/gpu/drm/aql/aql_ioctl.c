@@ -31,7 +31,7 @@ static int aql_ioctl_##name(struct drm_device *drm, void *data, struct drm_file 
 
 AQL_HANDLER(query, query, aql_query(client->adev, args))
 AQL_LIVE_HANDLER(gem_create, gem_create, aql_gem_create(client->vm->owner, args))
-AQL_LIVE_HANDLER(gem_userptr, gem_userptr, aql_userptr_create(client->vm->owner, args))
+AQL_LIVE_HANDLER(gem_userptr, gem_userptr, aql_userptr_create(client->vm, args))
 AQL_LIVE_HANDLER(gem_import, gem_import, aql_import_create(client->vm->owner, args))
 AQL_HANDLER(vm_bind, vm_bind, aql_bind(client->vm, args))
 AQL_LIVE_HANDLER(vm_set_param, vm_set_param, aql_client_set_param(client, args))

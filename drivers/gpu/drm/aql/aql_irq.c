@@ -33,7 +33,7 @@ static void aql_irq_route_fault(struct aql_device *adev, const struct aql_hw_eve
 
 	/* Faults are delivered whenever a queue is unloaded, so a file with none has missed none. */
 	if (cause.state != DRM_AQL_VM_FAULTS_MISSED || READ_ONCE(client->vm->context.resident))
-		aql_client_lose(client, &cause);
+		aql_vm_lose(client->vm, &cause);
 }
 
 static void aql_irq_route(struct aql_device *adev, const struct aql_hw_event *event)

@@ -119,7 +119,7 @@ static int aql_queue_write_mqd(struct aql_queue *queue)
 
 	config->mqd = backing->mqd.extents->address;
 	config->eop = backing->eop_address;
-	config->ring_bytes = queue->ring.size;
+	config->ring_bytes = queue->ring.span.size;
 	config->read_index = shared + offsetof(struct aql_amd_queue, read_dispatch_id);
 	if (queue->checked) {
 		config->ring = backing->copy_address + AQL_COPY_RING_OFFSET;

@@ -20,6 +20,7 @@
 
 #include <linux/delay.h>
 #include <linux/module.h>
+#include <linux/sched/mm.h>
 
 #include <drm/drm_managed.h>
 
@@ -37,8 +38,8 @@ MODULE_PARM_DESC(swap_blocked, "Also swap out queues that still have packets (de
 
 /* A drain that takes longer than this is not counted on. */
 #define AQL_DRAIN_PATIENCE	(20 * NSEC_PER_MSEC)
-/* Reads of the HQD for which a queue that looks idle is expected to leave. */
-#define AQL_QUICK_POLLS		4
+/* A drain that takes longer than this has waves to wait for. */
+#define AQL_IDLE_DRAIN		NSEC_PER_MSEC
 /* The time to drain that a queue gets when it has missed its deadline. */
 #define AQL_DEADLINE_GRACE	(100 * NSEC_PER_MSEC)
 #define AQL_MAX_BACKOFF		(32 * NSEC_PER_MSEC)
@@ -118,6 +119,13 @@ static bool aql_pass_must_leave(struct aql_pass *pass, struct aql_entity *entity
 	       entity->retired || entity->goal == AQL_GOAL_STOP;
 }
 
+/* Tells the owner of a stopped address space that it has work, which is waiting for it. */
+static void aql_context_ask_to_resume(struct aql_context *context)
+{
+	if (context->stops)
+		queue_work(context->adev->wq, &context->resume_work);
+}
+
 /* Looks after an entity that has an HQD. @too_hot is since when, or 0. */
 static void aql_pass_tend(struct aql_pass *pass, struct aql_entity *entity, ktime_t too_hot)
 {
@@ -128,6 +136,9 @@ static void aql_pass_tend(struct aql_pass *pass, struct aql_entity *entity, ktim
 		aql_slot_drain(sched, entity);
 	if (entity->place != AQL_PLACE_DRAINING || aql_slot_poll(sched, entity))
 		return;
+
+	if (pass->now - entity->draining_since >= AQL_IDLE_DRAIN)
+		aql_context_ask_to_resume(entity->context);
 
 	kill_at = entity->kill_at;
 	if (too_hot)
@@ -197,22 +208,18 @@ static struct aql_entity *aql_pass_pick_victim(struct aql_pass *pass, struct aql
 /* Returns true if @victim has left; otherwise its HQD is promised. */
 static bool aql_pass_evict(struct aql_pass *pass, struct aql_entity *victim)
 {
-	unsigned int hqd = victim->hqd, polls = 0;
+	unsigned int hqd = victim->hqd;
 
 	if (victim->place == AQL_PLACE_LOADED) {
-		if (aql_pass_activity(pass, victim) == AQL_READY)
-			pass->turns--;
-		else
-			polls = AQL_QUICK_POLLS;
-		aql_slot_drain(pass->sched, victim);
-	}
+		bool busy = aql_pass_activity(pass, victim) == AQL_READY;
 
-	while (polls--) {
-		if (aql_slot_poll(pass->sched, victim)) {
+		aql_slot_drain(pass->sched, victim);
+		if (busy) {
+			pass->turns--;
+		} else if (aql_slot_poll_briefly(pass->sched, victim)) {
 			__clear_bit(hqd, &pass->probed);
 			return true;
 		}
-		udelay(5);
 	}
 
 	__set_bit(hqd, &pass->promised);
@@ -273,7 +280,8 @@ static bool aql_pass_load_ready(struct aql_pass *pass)
 	bool crowded = false;
 
 	list_for_each_entry_safe(entity, next, &sched->waiting, link) {
-		if (entity->ops->probe(entity).activity != AQL_READY)
+		if (!aql_slot_admits(sched, entity) ||
+		    entity->ops->probe(entity).activity != AQL_READY)
 			continue;
 
 		if (aql_pass_make_room(pass, entity)) {
@@ -310,6 +318,7 @@ static void aql_pass_settle_rest(struct aql_pass *pass, bool crowded)
 		} else if (idle) {
 			aql_pass_park(pass, entity);
 		} else {
+			aql_context_ask_to_resume(entity->context);
 			aql_pass_back_off(pass, sched->changed_at);
 		}
 	}
@@ -322,6 +331,38 @@ static void aql_pass_settle_rest(struct aql_pass *pass, bool crowded)
 	}
 }
 
+/* Moves the shader cores toward the first other trust domain that has a queue ready to run. */
+static void aql_pass_share_cores(struct aql_pass *pass)
+{
+	struct aql_sched *sched = pass->sched;
+	struct aql_entity *entity;
+
+	list_for_each_entry(entity, &sched->waiting, link) {
+		if (aql_slots_usable(sched) && aql_handover_is_needed(sched, entity->context) &&
+		    !entity->context->stops && entity->ops->probe(entity).activity == AQL_READY) {
+			aql_pass_again_at(pass,
+					  aql_handover_advance(sched, entity->context, pass->now));
+			return;
+		}
+	}
+	aql_handover_cancel(sched);
+}
+
+/* Cores that nobody uses go to a domain whose queues are idle too, which then start at once. */
+static bool aql_pass_give_unused_cores(struct aql_pass *pass)
+{
+	struct aql_sched *sched = pass->sched;
+	struct aql_entity *entity;
+
+	entity = list_first_entry_or_null(&sched->parked, struct aql_entity, link);
+	if (sched->taken || !entity || entity->context->stops || !aql_slots_usable(sched) ||
+	    !aql_handover_is_needed(sched, entity->context))
+		return false;
+
+	aql_handover_finish(sched, entity->context);
+	return true;
+}
+
 static void aql_pass_admit(struct aql_pass *pass)
 {
 	struct aql_sched *sched = pass->sched;
@@ -329,9 +370,12 @@ static void aql_pass_admit(struct aql_pass *pass)
 	bool crowded;
 
 	aql_pass_sort_arrivals(pass);
+	aql_pass_share_cores(pass);
 	crowded = aql_pass_load_ready(pass);
 	aql_pass_sort_arrivals(pass);
 	aql_pass_settle_rest(pass, crowded);
+	if (aql_pass_give_unused_cores(pass))
+		aql_pass_settle_rest(pass, false);
 
 	/* What has just been loaded or asked to leave has not been tended yet. */
 	aql_for_each_slot(hqd, sched) {
@@ -402,6 +446,7 @@ static void aql_sched_fini(struct drm_device *drm, void *data)
 
 	cancel_work_sync(&sched->thermal_work);
 	cancel_delayed_work_sync(&sched->timer);
+	aql_handover_reset(sched);
 }
 
 int aql_sched_init(struct aql_device *adev)
@@ -419,6 +464,11 @@ int aql_sched_init(struct aql_device *adev)
 	INIT_LIST_HEAD(&sched->waiting);
 	INIT_LIST_HEAD(&sched->parked);
 	adev->sched = sched;
+
+	/* MMU notifiers take the lock, so teach lockdep that nothing is allocated under it. */
+	fs_reclaim_acquire(GFP_KERNEL);
+	might_lock(&sched->lock);
+	fs_reclaim_release(GFP_KERNEL);
 
 	return drmm_add_action_or_reset(&adev->drm, aql_sched_fini, sched);
 }
@@ -473,6 +523,7 @@ void aql_sched_abort(struct aql_device *adev)
 		aql_slot_requeue(sched, entity);
 	}
 
+	aql_handover_reset(sched);
 	WRITE_ONCE(sched->stuck, false);
 	WRITE_ONCE(sched->too_hot_since, 0);
 }
@@ -490,6 +541,44 @@ u64 aql_sched_resident_ns(struct aql_context *context)
 		if (sched->slots[hqd]->context == context)
 			total += ktime_get() - sched->slots[hqd]->loaded_at;
 	return total;
+}
+
+/*
+ * Keeps every queue of @context from starting another packet, until as many calls of
+ * aql_sched_resume_context() have come. Running waves go on. It allocates nothing and waits
+ * for no drain, so an MMU notifier can call it.
+ */
+void aql_sched_stop_context(struct aql_context *context)
+{
+	struct aql_device *adev = context->adev;
+	struct aql_sched *sched = adev->sched;
+	struct aql_access access;
+	unsigned int hqd;
+
+	guard(mutex)(&sched->lock);
+
+	context->stops++;
+	if (!context->resident || !aql_device_enter(adev, context->epoch, &access))
+		return;
+
+	/* Polling reads a register, so the request has reached the card by the time we return. */
+	aql_for_each_slot(hqd, sched) {
+		if (sched->slots[hqd]->context == context) {
+			aql_slot_drain(sched, sched->slots[hqd]);
+			aql_slot_poll(sched, sched->slots[hqd]);
+		}
+	}
+	mod_delayed_work(adev->wq, &sched->timer, 0);
+	aql_device_exit(adev, &access);
+}
+
+void aql_sched_resume_context(struct aql_context *context)
+{
+	struct aql_sched *sched = context->adev->sched;
+
+	guard(mutex)(&sched->lock);
+	if (!--context->stops)
+		aql_sched_run(sched, NULL);
 }
 
 /* The entity is zeroed but for what its owner sets. It starts stopped. */

@@ -113,6 +113,8 @@ void aql_sched_set_too_hot(struct aql_device *adev, bool too_hot);
 bool aql_sched_is_stuck(struct aql_device *adev);
 void aql_sched_reset_engine(struct aql_device *adev, void (*lose)(struct aql_context *context));
 void aql_sched_abort(struct aql_device *adev);
+void aql_sched_stop_context(struct aql_context *context);
+void aql_sched_resume_context(struct aql_context *context);
 u64 aql_sched_resident_ns(struct aql_context *context);
 
 void aql_entity_init(struct aql_entity *entity);

@@ -40,8 +40,8 @@ struct aql_signal {
 	/* Either may be null. The client can write to both at any time. */
 	struct aql_amd_signal *shared;
 	u64 *mailbox;
-	/* Keep those two in place; null for a mailbox inside @shared. */
-	struct aql_bo *shared_bo, *mailbox_bo;
+	/* Keep those two in place; empty for a mailbox inside @shared. */
+	struct aql_span shared_span, mailbox_span;
 };
 
 static void aql_signal_count_watch(struct aql_signal *signal, int change)
@@ -287,32 +287,31 @@ void aql_signals_rescan(struct aql_signals *signals)
 
 static void aql_signal_free(struct aql_signal *signal)
 {
-	aql_bo_put(signal->shared_bo);
-	aql_bo_put(signal->mailbox_bo);
+	aql_span_put(&signal->shared_span);
+	aql_span_put(&signal->mailbox_span);
 	kfree(signal);
 }
 
 static int aql_signal_find_memory(struct aql_vm *vm, struct aql_signal *signal,
 				  const struct drm_aql_signal_create *args)
 {
-	struct aql_span span;
 	int err;
 
 	if (args->address) {
-		err = aql_vm_share(vm, args->address, sizeof(*signal->shared), &span);
+		err = aql_vm_share(vm, args->address, sizeof(*signal->shared),
+				   &signal->shared_span);
 		if (err)
 			return err;
-		signal->shared_bo = span.bo;
-		signal->shared = aql_span_address(&span, 0);
+		signal->shared = aql_span_address(&signal->shared_span, 0);
 		signal->mailbox = &signal->shared->mailbox;
 	}
 
 	if (args->mailbox_address) {
-		err = aql_vm_share(vm, args->mailbox_address, sizeof(*signal->mailbox), &span);
+		err = aql_vm_share(vm, args->mailbox_address, sizeof(*signal->mailbox),
+				   &signal->mailbox_span);
 		if (err)
 			return err;
-		signal->mailbox_bo = span.bo;
-		signal->mailbox = aql_span_address(&span, 0);
+		signal->mailbox = aql_span_address(&signal->mailbox_span, 0);
 	}
 	return 0;
 }

@@ -8,6 +8,9 @@
 #include "aql_trace.h"
 #include "aql_vmid.h"
 
+/* Reads of the HQD for which a queue that looks idle is expected to leave. */
+#define AQL_QUICK_POLLS	4
+
 bool aql_shared_doorbell_page;
 module_param_named(shared_doorbell_page, aql_shared_doorbell_page, bool, 0444);
 MODULE_PARM_DESC(shared_doorbell_page, "Use only the first doorbell page; every doorbell traps");
@@ -32,9 +35,15 @@ void aql_slot_requeue(struct aql_sched *sched, struct aql_entity *entity)
 		entity->ops->stopped(entity, stop);
 }
 
+/* Whether the entity may run now, if there is room for it. */
+bool aql_slot_admits(struct aql_sched *sched, const struct aql_entity *entity)
+{
+	return !entity->context->stops && aql_handover_admits(sched, entity->context);
+}
+
 bool aql_slot_fits(struct aql_sched *sched, const struct aql_entity *entity)
 {
-	return aql_slots_usable(sched) && !aql_slots_full(sched) &&
+	return aql_slots_usable(sched) && aql_slot_admits(sched, entity) && !aql_slots_full(sched) &&
 	       entity->context->resident < AQL_MAX_RESIDENT_PER_FILE &&
 	       aql_vmid_available(entity->context);
 }
@@ -58,6 +67,7 @@ void aql_slot_load(struct aql_sched *sched, struct aql_entity *entity)
 		entity->ops->park(entity, false);
 	list_del_init(&entity->link);
 
+	aql_handover_claim(sched, entity->context);
 	entity->hqd = ffz(sched->taken);
 	__set_bit(entity->hqd, &sched->taken);
 	sched->slots[entity->hqd] = entity;
@@ -94,6 +104,7 @@ static void aql_slot_unload(struct aql_sched *sched, struct aql_entity *entity)
 
 	trace_aql_queue_unload(context->config.pasid, entity->id);
 	__clear_bit(entity->hqd, &sched->taken);
+	__clear_bit(entity->hqd, &sched->handover.stragglers);
 	sched->changed_at = ktime_get();
 	WRITE_ONCE(context->resident, context->resident - 1);
 	context->resident_ns += sched->changed_at - entity->loaded_at;
@@ -130,6 +141,17 @@ bool aql_slot_poll(struct aql_sched *sched, struct aql_entity *entity)
 	else if (err != -EBUSY)
 		aql_device_fail(sched->adev, "the registers read as all ones");
 	return !err;
+}
+
+/* The same, after waiting for as long as an idle queue takes to leave. */
+bool aql_slot_poll_briefly(struct aql_sched *sched, struct aql_entity *entity)
+{
+	for (int i = 0; i < AQL_QUICK_POLLS; i++) {
+		if (aql_slot_poll(sched, entity))
+			return true;
+		udelay(5);
+	}
+	return false;
 }
 
 /* A reset has ended the entity's waves, and its place in the ring is lost. */

@@ -4,6 +4,7 @@
 #define AQL_SLOT_H
 
 #include "aql_device.h"
+#include "aql_handover.h"
 #include "aql_sched.h"
 
 /**
@@ -19,6 +20,7 @@
  * @waiting: By &aql_entity.turn.
  * @parked: In order of parking.
  * @changed_at: When a queue last came or went.
+ * @handover: Which trust domain may use the HQDs.
  * @stuck: Nothing moves until the engine has been reset.
  */
 struct aql_sched {
@@ -32,6 +34,7 @@ struct aql_sched {
 	unsigned long taken;
 	struct list_head arriving, waiting, parked;
 	ktime_t changed_at;
+	struct aql_handover handover;
 	bool stuck;
 };
 
@@ -50,10 +53,12 @@ static inline bool aql_slots_full(const struct aql_sched *sched)
 
 /* All need the lock; those that reach the hardware also need aql_device_enter(). */
 void aql_slot_requeue(struct aql_sched *sched, struct aql_entity *entity);
+bool aql_slot_admits(struct aql_sched *sched, const struct aql_entity *entity);
 bool aql_slot_fits(struct aql_sched *sched, const struct aql_entity *entity);
 void aql_slot_load(struct aql_sched *sched, struct aql_entity *entity);
 void aql_slot_drain(struct aql_sched *sched, struct aql_entity *entity);
 bool aql_slot_poll(struct aql_sched *sched, struct aql_entity *entity);
+bool aql_slot_poll_briefly(struct aql_sched *sched, struct aql_entity *entity);
 void aql_slot_kill(struct aql_sched *sched, struct aql_entity *entity);
 void aql_slot_forget(struct aql_sched *sched, struct aql_entity *entity);
 void aql_slot_reset_engine(struct aql_sched *sched, ktime_t patience,

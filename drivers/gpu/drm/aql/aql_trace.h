@@ -81,6 +81,13 @@ TRACE_EVENT(aql_tlb_flush,
 	    TP_fast_assign(__entry->pasid = pasid;),
 	    TP_printk("pasid=%u", __entry->pasid));
 
+TRACE_EVENT(aql_handover,
+	    TP_PROTO(u32 pasid),
+	    TP_ARGS(pasid),
+	    TP_STRUCT__entry(__field(u32, pasid)),
+	    TP_fast_assign(__entry->pasid = pasid;),
+	    TP_printk("pasid=%u", __entry->pasid));
+
 TRACE_EVENT(aql_sched_pass,
 	    TP_PROTO(s64 next_us),
 	    TP_ARGS(next_us),

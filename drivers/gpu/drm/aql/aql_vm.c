@@ -65,7 +65,8 @@ static struct aql_pagetable *aql_vm_create_table(struct aql_device *adev, u32 ep
 	return table;
 }
 
-struct aql_vm *aql_vm_create(struct aql_device *adev, struct drm_file *file, u32 epoch, u32 pasid)
+struct aql_vm *aql_vm_create(struct aql_device *adev, struct drm_file *file, u32 epoch, u32 pasid,
+			     struct work_struct *lost_work)
 {
 	struct drm_gem_object *resv;
 	int err = -ENOMEM;
@@ -92,10 +93,13 @@ struct aql_vm *aql_vm_create(struct aql_device *adev, struct drm_file *file, u32
 
 	vm->context.adev = adev;
 	vm->context.epoch = epoch;
+	vm->context.domain = aql_domain_get_current();
 	vm->context.config.pasid = pasid;
 	vm->context.config.root = aql_pagetable_root(vm->table);
 	init_rwsem(&vm->lock);
 	INIT_LIST_HEAD(&vm->holds);
+	aql_userptrs_init(vm);
+	vm->lost_work = lost_work;
 	spin_lock_init(&vm->status_lock);
 	drm_gpuvm_init(&vm->base, "aql", 0, &adev->drm, resv, 0, AQL_VM_END, 0, 0,
 		       &aql_bind_gpuvm_ops);
@@ -123,14 +127,19 @@ void aql_vm_destroy(struct aql_vm *vm)
 {
 	struct drm_gpuva *va, *next;
 
+	disable_work_sync(&vm->context.resume_work);
 	if (aql_vmid_release(&vm->context))
 		aql_device_wait_halted(vm->context.adev, vm->context.epoch);
 
 	drm_gpuvm_for_each_va_safe(va, next, &vm->base) {
+		struct aql_mapping *mapping = container_of(va, struct aql_mapping, base);
+
 		drm_gpuva_remove(va);
-		aql_mapping_free(container_of(va, struct aql_mapping, base));
+		list_del(&mapping->link);
+		aql_mapping_free(mapping);
 	}
 	aql_pagetable_destroy(vm->table);
+	aql_domain_put(&vm->context.domain);
 	aql_bo_owner_put(vm->owner);
 	drm_gpuvm_put(&vm->base);
 }
@@ -150,8 +159,9 @@ int aql_vm_write_table(struct aql_vm *vm, u64 address, u64 size, struct aql_bo *
 		return bo ? aql_device_error(adev) : 0;
 
 	if (bo)
-		err = aql_pagetable_map(vm->table, address, size, bo->extents, bo->extent_count,
-					offset,
+		err = aql_pagetable_map(vm->table, address, size,
+					bo->dma ? bo->dma->extents : bo->vram.extents,
+					bo->dma ? bo->dma->count : bo->vram.count, offset,
 					(flags & DRM_AQL_MAP_WRITE ? AQL_PTE_WRITE : 0) |
 					(flags & DRM_AQL_MAP_EXECUTE ? AQL_PTE_EXECUTE : 0) |
 					(flags & DRM_AQL_MAP_UNCACHED ? AQL_PTE_UNCACHED : 0) |
@@ -213,24 +223,41 @@ static int aql_vm_get_span(struct aql_vm *vm, u64 address, u64 size, u32 flags,
 			   struct aql_span *span)
 {
 	struct aql_mapping *mapping = aql_vm_find(vm, address);
+	struct aql_bo *bo;
+	u64 offset;
 
 	flags |= DRM_AQL_MAP_WRITE | DRM_AQL_MAP_UNCACHED;
 	if (!mapping || (mapping->flags & flags) != flags ||
-	    to_aql_bo(mapping->base.gem.obj)->kind == AQL_BO_VRAM ||
 	    size > mapping->base.va.addr + mapping->base.va.range - address)
 		return -ENXIO;
 
-	drm_gem_object_get(mapping->base.gem.obj);
-	span->bo = to_aql_bo(mapping->base.gem.obj);
-	span->offset = aql_mapping_offset(mapping, address);
+	bo = to_aql_bo(mapping->base.gem.obj);
+	offset = aql_mapping_offset(mapping, address);
+	if (bo->kind == AQL_BO_VRAM || !aql_userptr_is_present(bo, offset, size))
+		return -ENXIO;
+
+	drm_gem_object_get(&bo->base);
+	aql_userptr_count_share(bo, offset, size, 1);
+	*span = (struct aql_span){ bo, offset, size };
 	return 0;
 }
 
-/* The caller puts @span's buffer when done. */
+/* Lets the kernel reach a range of shared memory, until aql_span_put(). */
 int aql_vm_share(struct aql_vm *vm, u64 address, u64 size, struct aql_span *span)
 {
+	aql_userptrs_sync(vm);
 	guard(rwsem_read)(&vm->lock);
 	return aql_vm_get_span(vm, address, size, 0, span);
+}
+
+/* Does nothing if @span was zeroed and never taken. */
+void aql_span_put(struct aql_span *span)
+{
+	if (!span->bo)
+		return;
+
+	aql_userptr_count_share(span->bo, span->offset, span->size, -1);
+	aql_bo_put(span->bo);
 }
 
 /* @flags are DRM_AQL_MAP_* bits that the range needs beyond those of shared memory. */
@@ -238,6 +265,7 @@ int aql_vm_hold(struct aql_vm *vm, u64 address, u64 size, u32 flags, struct aql_
 {
 	int err;
 
+	aql_userptrs_sync(vm);
 	guard(rwsem_write)(&vm->lock);
 
 	err = aql_vm_get_span(vm, address, size, flags, &hold->span);
@@ -245,7 +273,6 @@ int aql_vm_hold(struct aql_vm *vm, u64 address, u64 size, u32 flags, struct aql_
 		return err;
 
 	hold->address = address;
-	hold->size = size;
 	list_add(&hold->link, &vm->holds);
 	return 0;
 }
@@ -258,12 +285,13 @@ void aql_vm_unhold(struct aql_vm *vm, struct aql_hold *hold)
 
 	scoped_guard(rwsem_write, &vm->lock)
 		list_del(&hold->link);
-	aql_bo_put(hold->span.bo);
+	aql_span_put(&hold->span);
 }
 
-/* Records why the file is lost, from any context. Returns true for the first cause. */
-bool aql_vm_lose(struct aql_vm *vm, const struct drm_aql_vm_status *cause)
+/* Marks the file as lost, from any context. The first cause is the one that it keeps. */
+void aql_vm_lose(struct aql_vm *vm, const struct drm_aql_vm_status *cause)
 {
+	struct aql_device *adev = vm->context.adev;
 	bool first;
 
 	guard(spinlock_irqsave)(&vm->status_lock);
@@ -272,8 +300,9 @@ bool aql_vm_lose(struct aql_vm *vm, const struct drm_aql_vm_status *cause)
 	if (first)
 		vm->status = *cause;
 	vm->status.lost |= cause->lost;
-	WRITE_ONCE(vm->error, aql_device_error(vm->context.adev));
-	return first;
+	WRITE_ONCE(vm->error, aql_device_error(adev));
+	if (first)
+		queue_work(adev->wq, vm->lost_work);
 }
 
 /*

@@ -9,6 +9,7 @@
 
 #include "aql_drm.h"
 #include "aql_gem.h"
+#include "aql_userptr.h"
 #include "aql_vmid.h"
 
 /* Clients own the lower half, from aql_bind_start() on. */
@@ -25,6 +26,8 @@
  * @table: The page tables, under @lock.
  * @holds: Ranges that cannot be unbound, under @lock.
  * @code_generation: Changes whenever a kernel descriptor may have.
+ * @userptrs: Its user pointers that need a refresh.
+ * @lost_work: Its file's. Queued when the file is lost.
  * @status_lock: Protects @status and writes to @error.
  * @status: Why the file is lost.
  * @error: What its calls then return.
@@ -38,7 +41,9 @@ struct aql_vm {
 	struct aql_pagetable *table;
 	struct list_head holds;
 	atomic64_t code_generation;
+	struct aql_userptrs userptrs;
 
+	struct work_struct *lost_work;
 	spinlock_t status_lock; /* see above */
 	struct drm_aql_vm_status status;
 	int error;
@@ -48,19 +53,20 @@ struct aql_vm {
 struct aql_mapping {
 	struct drm_gpuva base;
 	u32 flags;			/* DRM_AQL_MAP_* */
-	struct list_head retired;	/* unbound, but perhaps still in the TLB */
+	/* In &aql_bo.mappings; once unbound, in a list of those that the TLB may still hold. */
+	struct list_head link;
 };
 
 /* Shared memory, which the kernel can reach for as long as it keeps the reference. */
 struct aql_span {
 	struct aql_bo *bo;
-	u64 offset;
+	u64 offset, size;
 };
 
 /* Shared memory that also stays bound. */
 struct aql_hold {
 	struct aql_span span;
-	u64 address, size;
+	u64 address;
 	struct list_head link;
 };
 
@@ -79,7 +85,8 @@ static inline u32 aql_vm_pasid(const struct aql_vm *vm)
 	return vm->context.config.pasid;
 }
 
-struct aql_vm *aql_vm_create(struct aql_device *adev, struct drm_file *file, u32 epoch, u32 pasid);
+struct aql_vm *aql_vm_create(struct aql_device *adev, struct drm_file *file, u32 epoch, u32 pasid,
+			     struct work_struct *lost_work);
 void aql_vm_destroy(struct aql_vm *vm);
 
 /* For aql_bind.c. */
@@ -91,10 +98,11 @@ int aql_vm_flush_unlock(struct aql_vm *vm, unsigned int what);
 struct aql_mapping *aql_vm_find(struct aql_vm *vm, u64 address);
 int aql_vm_read(struct aql_vm *vm, u64 address, void *buffer, size_t size);
 int aql_vm_share(struct aql_vm *vm, u64 address, u64 size, struct aql_span *span);
+void aql_span_put(struct aql_span *span);
 int aql_vm_hold(struct aql_vm *vm, u64 address, u64 size, u32 flags, struct aql_hold *hold);
 void aql_vm_unhold(struct aql_vm *vm, struct aql_hold *hold);
 
-bool aql_vm_lose(struct aql_vm *vm, const struct drm_aql_vm_status *cause);
+void aql_vm_lose(struct aql_vm *vm, const struct drm_aql_vm_status *cause);
 int aql_vm_check_faults(struct aql_vm *vm);
 void aql_vm_get_status(struct aql_vm *vm, struct drm_aql_vm_status *status);
 
