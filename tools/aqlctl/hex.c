@@ -26,6 +26,9 @@ struct hex {
 	/* The address of the first byte, once a row has had one. */
 	bool has_origin;
 	uint64_t origin;
+	/* The number that starts the first row, if that row has no address. */
+	uint64_t first_number;
+	size_t first_digits;
 
 	/* The latest row that held bytes, which a "*" row repeats. */
 	unsigned char row[4 * DUMP_ROW];
@@ -110,8 +113,8 @@ static void reach_address(struct hex *hex, uint64_t address)
 	gap = address - expected;
 
 	if (gap && !(hex->repeat && address > expected && gap % hex->row_bytes == 0))
-		input_fail(input, "address 0x%" PRIx64 " does not follow on; expected 0x%" PRIx64,
-			   address, expected);
+		input_fail(input, "address 0x%" PRIx64 " does not follow on; expected 0x%" PRIx64
+			   "%s", address, expected, hex->bare_offsets ? " (od needs -Ax)" : "");
 	for (uint64_t i = 0; i < gap; i++)
 		input_emit(input, hex->row[i % hex->row_bytes]);
 	hex->repeat = false;
@@ -130,20 +133,56 @@ static size_t label_end(struct input *input, size_t end)
 	return input_peek(input, end) == ':' && isblank(input_peek(input, end + 1)) ? end + 1 : 0;
 }
 
-/* A first number of zero that is wider than the second is the offset of a dump's first row. */
+/* The number of digits in the number that follows the blanks at @ahead. */
+static size_t next_width(struct input *input, size_t ahead)
+{
+	while (ahead < MAX_LOOK_AHEAD && isblank(input_peek(input, ahead)))
+		ahead++;
+	return count_digits(input, ahead);
+}
+
+static bool is_word_width(size_t digits)
+{
+	return digits == 4 || digits == 8 || digits == 16;
+}
+
+/*
+ * Tells whether the input's first number, of @digits, is an offset as od and hexdump print it:
+ * 6 to 8 digits before bytes, or 6 or 7 before words. reach_address() checks the later rows.
+ */
 static bool starts_bare_dump(struct hex *hex, size_t digits)
 {
 	struct input *input = hex->input;
-	size_t next = digits, width;
+	size_t width;
 
-	if (input->packet_bytes || digits < 6 || digits > 8 || peek_number(input, 0, digits))
+	if (input->packet_bytes || digits < 6 || digits > 8)
 		return false;
-	while (next < MAX_LOOK_AHEAD && isblank(input_peek(input, next)))
-		next++;
-	width = count_digits(input, next);
-	if (width != 2 && digits % 2 && !hex->words)
+	width = next_width(input, digits);
+	if (digits == 8 || !is_word_width(width))
+		return width == 2;
+	if (!hex->words)
 		input_fail(input, "this looks like a dump of words, not bytes; try --words");
-	return width == 2 || digits != 8;
+	return true;
+}
+
+/*
+ * Offsets of any other shape look like data. They show by growing from the first row to the
+ * second by the first row's other bytes, and are refused before a packet is misread.
+ */
+static void refuse_unmarked_offsets(struct hex *hex, size_t digits)
+{
+	struct input *input = hex->input;
+	uint64_t number = peek_number(input, 0, digits);
+	uint64_t other_bytes = input->packet_bytes - digits / 2;
+
+	if (!input->packet_bytes) {
+		hex->first_number = number;
+		hex->first_digits = digits;
+	} else if (input->packet_bytes == hex->row_bytes && digits == hex->first_digits &&
+		   other_bytes && other_bytes % 8 == 0 && number == hex->first_number + other_bytes) {
+		input_fail(input, "the rows seem to start with offsets; remove them, or end each "
+			   "with ':'");
+	}
 }
 
 static void start_row(struct hex *hex)
@@ -176,6 +215,8 @@ static void start_row(struct hex *hex)
 	if (end) {
 		reach_address(hex, peek_number(input, prefix, digits));
 		input_skip(input, end);
+	} else if (!prefix && digits >= 4 && digits <= 8) {
+		refuse_unmarked_offsets(hex, digits);
 	}
 }
 
@@ -197,6 +238,10 @@ static void read_bytes(struct hex *hex, size_t prefix, size_t digits)
 	if (prefix && digits > 2 && digits <= MAX_NUMBER_DIGITS)
 		input_fail(input, "a 0x number of %zu digits is not a byte; if these are "
 			   "little-endian words, try --words", digits);
+	/* xxd -e and xxd -g4 print rows of the same shape, in opposite orders. */
+	if (hex->addressed && digits > 4 && is_word_width(digits))
+		input_fail(input, "groups of %zu digits could be in either byte order; use --words "
+			   "for xxd -e, or dump single bytes", digits);
 	input_skip(input, prefix);
 	if (prefix && digits == 1) {
 		emit(hex, hex_byte('0', input_peek(input, 0)));

@@ -147,7 +147,7 @@ void input_read_packets(struct input *input, enum input_form form)
 		hex_read(input, form == INPUT_HEX_WORDS);
 
 	if (!input->packet_bytes)
-		note("%s holds no packets", input->name);
+		die(EXIT_UNREADABLE, "%s holds no packets", input->name);
 	rest = input->packet_bytes % PACKET_BYTES;
 	if (rest)
 		die(EXIT_UNREADABLE,

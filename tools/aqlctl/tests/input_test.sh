@@ -23,7 +23,7 @@ unhex "$good$oversized$blank$blank$barrier" >all.bin
 too_large=$(unhex "$oversized" | aqlctl check - | cut -d' ' -f2-)
 
 check "a good packet" prints 0 "0 ok" aqlctl check good.bin
-check "no packets" refuses 0 "holds no packets" aqlctl check /dev/null
+check "no packets" refuses 2 "holds no packets" aqlctl check /dev/null
 check "a rejection has field, value and limit" \
 	shows 1 '^1 reject workgroup_size .*2048.*1024' aqlctl check all.bin
 check "a dependency is named" shows 1 '^4 reject dep_signal\[1\] .*0x41' aqlctl check all.bin
@@ -90,6 +90,9 @@ check "hex: od, with repeated rows" same --hex od -Ax -tx1z all.bin
 check "hex: hexdump -C" same --hex sed -E 's/^(.{6})(.{24})(.*)/00\1 \2 \3  |ab..|/' offsets
 check "hex: xxd" same --hex sed -E 's/^(.{6})/00\1:/; s/ (..) (..)/ \1\2/g; s/$/  ab..@/' offsets
 check "hex: gdb" same --hex sed -E 's/ /\t0x/g; s/^(.{6})/0x7f\1 <ring+8>:/' offsets
+check "hex: od from an offset" same --hex od -Ax -tx1 -j64 <(cat good.bin all.bin)
+check "words: od from an offset" same --words od -Ax -tx4 -j64 <(cat good.bin all.bin)
+check "words: xxd -e" same --words xxd -e all.bin
 for size in 2 4 8; do
 	check "words of $size bytes" same --words od -An -v -tx$size all.bin
 done
@@ -113,6 +116,15 @@ check "a word among bytes" unreadable "try --words" "0x00011502"
 check "a dump of words" unreadable "try --words" "0000000 1502 0001"
 check "a word of no size" unreadable "column 6: a word needs" "1502 0x1" --words
 check "a missing row" unreadable "line 2, column 1: address 0x20" "$(sed 2d offsets)"
+check "od's words" unreadable "try --words" "$(od -tx4 all.bin)"
+check "od's words at hex offsets" unreadable "try --words" "$(od -Ax -tx4 all.bin)"
+check "octal offsets" unreadable "od needs -Ax" "$(od -tx4 all.bin)" --words
+check "xxd -e" unreadable "either byte order" "$(xxd -e all.bin)"
+check "offsets of 4 digits" unreadable "start with offsets" "$(cut -c 3- offsets)"
+check "no packet is misread first" test ! -s .out
+check "offsets as wide as the words" \
+	unreadable "start with offsets" "$(od -Ax -v -tx4 all.bin | sed 's/^/00/')" --words
+check "only a comment" unreadable "holds no packets" "# nothing"
 check "an open repeat" unreadable "ends with '*'" "$(head -n 1 offsets)\n*\n"
 check "an open comment" unreadable "comment from line 2" "\n/* 02\n"
 check "UTF-16" unreadable "UTF-16" '\xff\xfe0\x002\x00'
