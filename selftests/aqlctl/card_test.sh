@@ -157,6 +157,19 @@ unbinds()
 	finds 0 "warn +driver +no driver"
 }
 
+# The first card is unbound now, and any other keeps its number.
+keeps_its_number()
+{
+	local number=0 other
+
+	finds 0 "ok +card +GPU 0: "
+	refuses 1 "does not hold $address" aqlctl info --device 0
+	for other in /sys/bus/pci/drivers/aql/*:*; do
+		[[ -e $other ]] || continue
+		shows 0 " at ${other##*/}$" aqlctl info --device $((++number))
+	done
+}
+
 refuses_a_display()
 {
 	disguised "$card" monitor finds 1 "fail +display .*card7-DP-1"
@@ -187,12 +200,13 @@ mode=$(stat -c %a "$(node)")
 chmod 755 .
 mkdir -p empty monitor/drm/card7/card7-DP-1 primary taken theirs
 for fake in monitor primary taken theirs; do
-	cp "$card"/{vendor,device,revision,resource} $fake
+	cp "$card"/{vendor,device,class,revision,resource} $fake
 done
 echo connected >monitor/drm/card7/card7-DP-1/status
 echo 1 >primary/boot_vga
-ln -s ../vfio-pci taken/driver
-ln -s ../amdgpu theirs/driver
+mkdir taken/vfio-pci theirs/amdgpu
+ln -s vfio-pci taken/driver
+ln -s amdgpu theirs/driver
 echo Y >yes
 
 check "doctor: a healthy card" healthy
@@ -220,6 +234,7 @@ check "unbind: a descriptor in flight" refuses_a_descriptor_in_flight
 check "unbind: no list of users" refuses_when_blind
 check "bind and doctor: the users of amdgpu" sees_the_users_of_amdgpu
 check "unbind" unbinds
+check "every command numbers cards alike" keeps_its_number
 check "bind: a card that is otherwise needed" refuses_a_display
 check "bind: no module" disguised /sys/bus/pci/drivers empty \
 	refuses 1 "not loaded" aqlctl bind "$address"

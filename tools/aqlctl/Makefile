@@ -5,22 +5,28 @@ AQLCTL := $(O)/bin/aqlctl
 LIBAQL := $(O)/lib/libaql.a
 
 CPPFLAGS += $(AQL_INCLUDES) $(shell pkg-config --cflags json-c)
-LDLIBS += -pthread $(shell pkg-config --libs libdrm libelf msgpack-c libzstd zlib json-c)
+LDLIBS += -pthread $(shell pkg-config --libs libdrm libelf msgpack-c libzstd zlib json-c libpci)
 
-all: $(AQLCTL)
+all: $(AQLCTL) $(OBJ)/aqlctl.1
 
 $(AQLCTL): $(patsubst %.c,$(OBJ)/%.o,$(wildcard *.c)) $(LIBAQL)
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS)
 
+$(OBJ)/run.o: run_arguments.txt
+
+$(OBJ)/aqlctl.1: aqlctl.1 run_arguments.txt
+	@mkdir -p $(@D)
+	sed '/inserts run_arguments.txt/r run_arguments.txt' $< >$@
+
 $(LIBAQL): FORCE
 	$(MAKE) -C ../libaql O=$(O)
 
 $(OBJ)/validate_test: $(OBJ)/tests/validate_test.o $(OBJ)/tests/rules.o
-	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ -lcmocka
 
 $(OBJ)/compiler_test: $(OBJ)/tests/compiler_test.o $(LIBAQL)
-	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS)
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS) -lcmocka
 
 $(OBJ)/arguments.hsaco: tests/arguments.cl
 	@mkdir -p $(@D)
@@ -33,7 +39,7 @@ $(OBJ)/pressure-%.hsaco: tests/pressure.cl
 	$(GPU_CC) $(GPU_CFLAGS) $(if $(filter cu%,$*),-mcumode) \
 		$(if $(filter %64,$*),-mwavefrontsize64) -o $@ $<
 
-# Each runs whatever became of those before it.
+# Every test runs, even if an earlier one has failed.
 check: all $(OBJ)/validate_test $(OBJ)/compiler_test $(OBJ)/arguments.hsaco $(PRESSURE)
 	@status=0; \
 	$(OBJ)/validate_test || status=1; \
@@ -45,7 +51,7 @@ check: all $(OBJ)/validate_test $(OBJ)/compiler_test $(OBJ)/arguments.hsaco $(PR
 
 install: all
 	install -D $(AQLCTL) $(DESTDIR)$(PREFIX)/bin/aqlctl
-	install -D -m 644 aqlctl.1 $(DESTDIR)$(PREFIX)/share/man/man1/aqlctl.1
+	install -D -m 644 $(OBJ)/aqlctl.1 $(DESTDIR)$(PREFIX)/share/man/man1/aqlctl.1
 	install -D -m 644 completion.bash \
 		$(DESTDIR)$(PREFIX)/share/bash-completion/completions/aqlctl
 

@@ -21,6 +21,8 @@ struct command {
 	const char *summary;
 	const char *usage;
 	const char *help;
+	/* Printed after the help; may be NULL. */
+	const char *table;
 	int (*run)(int argc, char **argv);
 };
 

@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: MIT
-/* Finds cards, their displays and their users. Only reads. */
+/* Finds the Navi 31 cards, their displays and their users. Nothing here changes the system. */
 #include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+#include <pci/pci.h>
 
 #include "card.h"
 
@@ -12,21 +14,79 @@
 #define DRM_DEBUGFS "/sys/kernel/debug/dri"
 #define CLIENT_COMMAND_WIDTH 20
 
-static bool read_card(struct card *card, const char *address)
+/* Callers see libpci's warnings as a failed read, and explain that themselves. */
+static void ignore_warning(char *format, ...) /* NOLINT(readability-non-const-parameter) */
+{
+}
+
+/* Returns the first of the machine's PCI devices. The list is read once, and never freed. */
+static struct pci_dev *pci_devices(void)
+{
+	static struct pci_access *bus;
+
+	if (!bus) {
+		bus = pci_alloc();
+		/* libpci's other methods would touch I/O ports behind the kernel's back. */
+		bus->method = PCI_ACCESS_SYS_BUS_PCI;
+		bus->warning = ignore_warning;
+		pci_init(bus);
+		if (path_exists(PCI_DEVICES))
+			pci_scan_bus(bus);
+	}
+	return bus->devices;
+}
+
+void pci_address_format(char address[PCI_ADDRESS_BYTES], const struct pci_dev *device)
+{
+	(void)snprintf(address, PCI_ADDRESS_BYTES, "%04x:%02x:%02x.%x", device->domain, device->bus,
+		       device->dev, device->func & 7);
+}
+
+bool pci_address_parse(const char *text, char address[PCI_ADDRESS_BYTES])
+{
+	char *copy = allocated(strdup(text));
+	struct pci_filter slot;
+	bool parsed;
+
+	/* A filter has -1 for each part that the text leaves out. */
+	pci_filter_init(NULL, &slot);
+	parsed = !pci_filter_parse_slot(&slot, copy) && slot.bus >= 0 && slot.slot >= 0 &&
+		 slot.func >= 0;
+	free(copy);
+	if (parsed)
+		pci_address_format(address, &(struct pci_dev){
+			.domain = slot.domain < 0 ? 0 : slot.domain,
+			.bus = (uint8_t)slot.bus,
+			.dev = (uint8_t)slot.slot,
+			.func = (uint8_t)slot.func,
+		});
+	return parsed;
+}
+
+static bool is_navi31(struct pci_dev *device)
 {
 	static const uint16_t navi31[] = { 0x7448, 0x744a, 0x744b, 0x744c, 0x745e };
 
-	(void)snprintf(card->address, sizeof(card->address), "%s", address);
-	if (read_number(PCI_DEVICES "/%s/vendor", address) != PCI_VENDOR_AMD)
-		return false;
-	card->device_id = read_number(PCI_DEVICES "/%s/device", address);
-	card->revision = read_number(PCI_DEVICES "/%s/revision", address);
-	read_link(card->driver, PCI_DEVICES "/%s/driver", address);
-
+	pci_fill_info(device, PCI_FILL_IDENT);
 	for (size_t i = 0; i < ARRAY_SIZE(navi31); i++)
-		if (card->device_id == navi31[i])
+		if (device->vendor_id == PCI_VENDOR_AMD && device->device_id == navi31[i])
 			return true;
 	return false;
+}
+
+static void read_card(struct card *card, struct pci_dev *device)
+{
+	const char *driver;
+
+	pci_fill_info(device, PCI_FILL_CLASS_EXT | PCI_FILL_DRIVER);
+	driver = pci_get_string_property(device, PCI_FILL_DRIVER);
+	*card = (struct card){
+		.pci = device,
+		.device_id = device->device_id,
+		.revision = device->rev_id,
+	};
+	pci_address_format(card->address, device);
+	(void)snprintf(card->driver, sizeof(card->driver), "%s", driver ? driver : "");
 }
 
 static int compare_cards(const void *left, const void *right)
@@ -34,43 +94,61 @@ static int compare_cards(const void *left, const void *right)
 	return strcmp(((const struct card *)left)->address, ((const struct card *)right)->address);
 }
 
+/* Cards are numbered by address, so that binding one changes no number. */
 static size_t list_cards(struct card cards[MAX_CARDS])
 {
-	glob_t devices = find_paths(PCI_DEVICES "/*");
 	size_t count = 0;
 
-	for (size_t i = 0; i < devices.gl_pathc && count < MAX_CARDS; i++)
-		count += read_card(&cards[count], basename(devices.gl_pathv[i]));
-	globfree(&devices);
+	for (struct pci_dev *device = pci_devices(); device; device = device->next)
+		if (is_navi31(device) && count < MAX_CARDS)
+			read_card(&cards[count++], device);
 	qsort(cards, count, sizeof(*cards), compare_cards);
+	for (size_t i = 0; i < count; i++)
+		cards[i].number = i;
 	return count;
+}
+
+struct card card_find(const char *choice)
+{
+	char address[PCI_ADDRESS_BYTES];
+	struct card cards[MAX_CARDS];
+	size_t count = list_cards(cards);
+	uint64_t number;
+
+	if (pci_address_parse(choice, address)) {
+		for (size_t i = 0; i < count; i++)
+			if (!strcmp(cards[i].address, address))
+				return cards[i];
+		if (path_exists(PCI_DEVICES "/%s", address))
+			die(EXIT_FAILURE, "%s is not a Navi 31 card", address);
+		die(EXIT_FAILURE, "there is no PCI device %s", address);
+	}
+
+	if (parse_unsigned(choice, UINT64_MAX, &number))
+		die(EXIT_UNREADABLE, "'%s' is not a GPU's number or PCI address", choice);
+	if (number >= count)
+		die(EXIT_FAILURE, "there is no GPU %" PRIu64 ": %zu found, numbered from 0", number,
+		    count);
+	return cards[number];
 }
 
 size_t cards_find(const char *choice, struct card cards[MAX_CARDS])
 {
-	char address[PCI_ADDRESS_BYTES];
-	uint64_t index;
-	size_t count;
-
 	if (!choice)
 		return list_cards(cards);
-
-	if (pci_address_parse(choice, address)) {
-		if (!path_exists(PCI_DEVICES "/%s", address))
-			die(EXIT_FAILURE, "there is no PCI device %s", address);
-		if (!read_card(cards, address))
-			die(EXIT_FAILURE, "%s is not a Navi 31 card", address);
-		return 1;
-	}
-
-	if (parse_unsigned(choice, UINT64_MAX, &index))
-		die(EXIT_UNREADABLE, "'%s' is not a card's number or PCI address", choice);
-	count = list_cards(cards);
-	if (index >= count)
-		die(EXIT_FAILURE, "there is no card %" PRIu64 ": %zu found, numbered from 0", index,
-		    count);
-	cards[0] = cards[index];
+	cards[0] = card_find(choice);
 	return 1;
+}
+
+bool card_render_node(const struct card *card, char node[PATH_MAX])
+{
+	glob_t nodes = find_paths(PCI_DEVICES "/%s/drm/renderD*", card->address);
+	bool found = nodes.gl_pathc;
+
+	if (found)
+		(void)snprintf(node, PATH_MAX, "/dev/dri/%s", basename(nodes.gl_pathv[0]));
+	globfree(&nodes);
+	return found;
 }
 
 bool card_drives_display(const struct card *card, char found[WORD_BYTES])

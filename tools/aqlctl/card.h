@@ -3,26 +3,42 @@
 #ifndef AQLCTL_CARD_H
 #define AQLCTL_CARD_H
 
-#include "device.h"
+#include <limits.h>
+
 #include "system.h"
 
 #define PCI_DEVICES "/sys/bus/pci/devices"
 #define PCI_DRIVERS "/sys/bus/pci/drivers"
+#define PCI_ADDRESS_BYTES 20
 
 #define MAX_CARDS 64
 
-#define CARD_HELP "  -d, --device GPU  its number among the Navi 31 cards, or its PCI address\n"
+#define CARD_HELP "  -d, --device GPU  its number from 0 or its PCI address\n"
+
+struct pci_dev;
 
 struct card {
+	/* Its place among all Navi 31 cards, in the order of their addresses. */
+	size_t number;
 	char address[PCI_ADDRESS_BYTES];
-	/* Empty if there is none. */
+	/* Empty if no driver holds it. */
 	char driver[WORD_BYTES];
 	uint64_t device_id, revision;
+	struct pci_dev *pci;
 };
 
-/* The card that @choice names, or all for NULL. Exits if it names none. Returns how many. */
+/* Writes a device's address as sysfs spells it. */
+void pci_address_format(char address[PCI_ADDRESS_BYTES], const struct pci_dev *device);
+/* The same from [DOMAIN:]BUS:DEVICE.FUNCTION. Returns false if @text is not of that form. */
+bool pci_address_parse(const char *text, char address[PCI_ADDRESS_BYTES]);
+
+/* Finds the card with the number or address in @choice, or exits. */
+struct card card_find(const char *choice);
+/* Lists that card, or every card if @choice is NULL. Returns how many. */
 size_t cards_find(const char *choice, struct card cards[MAX_CARDS]);
 
+/* Gives the path of the card's render node. Returns false if its driver has made none. */
+bool card_render_node(const struct card *card, char node[PATH_MAX]);
 /* Returns whether the card shows a picture, and if so describes it in @found. */
 bool card_drives_display(const struct card *card, char found[WORD_BYTES]);
 
@@ -38,14 +54,13 @@ enum card_use card_use(const struct card *card, char found[WORD_BYTES]);
 
 /* handover.c: what bind and unbind share. */
 
-#define HANDOVER_HELP                                                                     \
-	"GPU is a PCI address or a number among the Navi 31 cards; it is needed if there\n" \
-	"are several. A card is always refused if it is open, or if debugfs does not show\n" \
-	"that it is not.\n"
+#define HANDOVER_HELP                                                                  \
+	"GPU is a number from 0 or a PCI address; it is needed if there are several.\n" \
+	"A card is refused if it is open, or if debugfs does not show that it is not.\n"
 
 /* Parses the command line and finds the one card that it means. @force may be NULL. */
 struct card handover_card(int argc, char **argv, bool *force);
-/* Exits unless the caller is root and nobody would miss the card. */
+/* Exits unless the caller is root and the card has no user and, without @force, no display. */
 void handover_check(const struct card *card, bool force);
 /* These return 0 or a negative errno. An empty @driver stands for none. */
 int card_set_override(const struct card *card, const char *driver);

@@ -98,8 +98,8 @@ static void check_memlock(struct doctor *doctor)
 
 static void check_identity(struct doctor *doctor)
 {
-	find(doctor, OK, NULL, "Navi 31, 1002:%04" PRIx64 " revision %02" PRIx64,
-	     doctor->card->device_id, doctor->card->revision);
+	find(doctor, OK, NULL, "GPU %zu: Navi 31, 1002:%04" PRIx64 " revision %02" PRIx64,
+	     doctor->card->number, doctor->card->device_id, doctor->card->revision);
 }
 
 static void check_amdgpu_users(struct doctor *doctor)
@@ -138,20 +138,17 @@ static void check_driver(struct doctor *doctor)
 
 static void check_access(struct doctor *doctor)
 {
-	glob_t nodes = find_paths(PCI_DEVICES "/%s/drm/renderD*", doctor->card->address);
 	char node[PATH_MAX];
 
-	if (nodes.gl_pathc) {
-		(void)snprintf(node, sizeof(node), "/dev/dri/%s", basename(nodes.gl_pathv[0]));
-		if (!access(node, R_OK | W_OK))
-			find(doctor, OK, NULL, "you may use %s", node);
-		else
-			find(doctor, FAIL,
-			     errno == ENOENT ? "pass the node into this container" :
-					       "join the group 'render' and log in again",
-			     "%s: %s", node, strerror(errno));
-	}
-	globfree(&nodes);
+	if (!card_render_node(doctor->card, node))
+		return;
+	if (!access(node, R_OK | W_OK))
+		find(doctor, OK, NULL, "you may use %s", node);
+	else
+		find(doctor, FAIL,
+		     errno == ENOENT ? "pass the node into this container" :
+				       "join the group 'render' and log in again",
+		     "%s: %s", node, strerror(errno));
 }
 
 static void check_display(struct doctor *doctor)
@@ -255,7 +252,7 @@ static void check_atomics(struct doctor *doctor)
 {
 	char obstacle[PCI_ADDRESS_BYTES];
 
-	switch (pcie_atomics(doctor->card->address, obstacle)) {
+	switch (pcie_atomics(doctor->card, obstacle)) {
 	case ATOMICS_WORK:
 		find(doctor, OK, NULL, "PCIe atomics reach system memory");
 		break;

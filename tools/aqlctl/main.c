@@ -27,8 +27,8 @@ static void print_overview(void)
 
 static void print_help(void)
 {
-	printf("Usage: aqlctl %s %s\n%s.\n\n%s", current->name, current->usage, current->summary,
-	       current->help);
+	printf("Usage: aqlctl %s %s\n%s.\n\n%s%s", current->name, current->usage, current->summary,
+	       current->help, current->table ? current->table : "");
 }
 
 int next_option(int argc, char **argv, const struct option *options, bool in_order)

@@ -1,15 +1,10 @@
 // SPDX-License-Identifier: MIT
 /* Follows the path from a card to its root port, as the kernel does before it enables atomics. */
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
+#include <pci/pci.h>
 
-#include <linux/pci_regs.h>
-
-#include "card.h"
 #include "pcie.h"
 
-#define COMPLETES (PCI_EXP_DEVCAP2_ATOMIC_COMP32 | PCI_EXP_DEVCAP2_ATOMIC_COMP64)
+#define COMPLETES (PCI_EXP_DEVCAP2_32BIT_ATOMICOP_COMP | PCI_EXP_DEVCAP2_64BIT_ATOMICOP_COMP)
 
 /* All zero for a device that is not PCI Express. */
 struct port {
@@ -18,25 +13,22 @@ struct port {
 	uint16_t control;
 };
 
-/* Fails without privilege, for which config space ends before the capabilities. */
-static bool read_port(const char *address, struct port *port)
+/* Fails for an unprivileged caller, who may read only the header of configuration space. */
+static bool read_port(struct pci_dev *device, struct port *port)
 {
-	unsigned char config[PCI_CFG_SPACE_SIZE + PCI_EXP_DEVSTA2] = {};
-	unsigned int at;
+	const struct pci_cap *express;
+	uint8_t config[256];
+	int at;
 
 	*port = (struct port){};
-	if (read_bytes(config, PCI_CFG_SPACE_SIZE, PCI_DEVICES "/%s/config", address) !=
-	    PCI_CFG_SPACE_SIZE)
+	if (!pci_read_block(device, 0, config, sizeof(config)))
 		return false;
-
-	at = config[PCI_CAPABILITY_LIST];
-	/* The count ends a list that loops. */
-	for (int i = 0; at && config[at] != PCI_CAP_ID_EXP && i < PCI_CFG_SPACE_SIZE; i++)
-		at = config[at + PCI_CAP_LIST_NEXT];
-	if (at && config[at] == PCI_CAP_ID_EXP) {
-		port->type = (config[at + PCI_EXP_FLAGS] & PCI_EXP_FLAGS_TYPE) >> 4;
-		memcpy(&port->capabilities, config + at + PCI_EXP_DEVCAP2, 4);
-		memcpy(&port->control, config + at + PCI_EXP_DEVCTL2, 2);
+	express = pci_find_cap(device, PCI_CAP_ID_EXP, PCI_CAP_NORMAL);
+	if (express) {
+		at = (int)express->addr;
+		port->type = (pci_read_word(device, at + PCI_EXP_FLAGS) & PCI_EXP_FLAGS_TYPE) >> 4;
+		port->capabilities = pci_read_long(device, at + PCI_EXP_DEVCAP2);
+		port->control = pci_read_word(device, at + PCI_EXP_DEVCTL2);
 	}
 	return true;
 }
@@ -46,33 +38,30 @@ static bool passes_atomics(const struct port *port)
 	if (port->type == PCI_EXP_TYPE_ROOT_PORT)
 		return (port->capabilities & COMPLETES) == COMPLETES;
 	if (port->type == PCI_EXP_TYPE_UPSTREAM &&
-	    port->control & PCI_EXP_DEVCTL2_ATOMIC_EGRESS_BLOCK)
+	    port->control & PCI_EXP_DEVCTL2_ATOMICOP_EGRESS_BLOCK)
 		return false;
-	return port->capabilities & PCI_EXP_DEVCAP2_ATOMIC_ROUTE;
+	return port->capabilities & PCI_EXP_DEVCAP2_ATOMICOP_ROUTING;
 }
 
-enum atomics pcie_atomics(const char *address, char obstacle[PCI_ADDRESS_BYTES])
+enum atomics pcie_atomics(const struct card *card, char obstacle[PCI_ADDRESS_BYTES])
 {
-	char link[PATH_MAX], path[PATH_MAX];
+	struct pci_dev *device = card->pci;
 	struct port port;
 
-	(void)snprintf(obstacle, PCI_ADDRESS_BYTES, "%s", address);
-	(void)snprintf(link, sizeof(link), PCI_DEVICES "/%s", address);
-	if (!read_port(address, &port) || !realpath(link, path))
+	pci_address_format(obstacle, device);
+	if (!read_port(device, &port))
 		return ATOMICS_UNKNOWN;
-	/* In a virtual machine the host knows the real path, and has decided. */
-	if (port.control & PCI_EXP_DEVCTL2_ATOMIC_REQ)
+	/* In a virtual machine only the host knows the real path, and it sets this bit. */
+	if (port.control & PCI_EXP_DEVCTL2_ATOMICOP_REQUESTER_EN)
 		return ATOMICS_WORK;
 
-	/* Each bridge is the parent directory of what lies behind it. */
 	while (port.type != PCI_EXP_TYPE_ROOT_PORT) {
-		char *slash = strrchr(path, '/');
-
-		if (slash)
-			*slash = '\0';
-		if (!slash || !pci_address_parse(basename(path), obstacle))
+		pci_fill_info(device, PCI_FILL_PARENT);
+		device = device->parent;
+		if (!device)
 			return ATOMICS_BLOCKED;
-		if (!read_port(obstacle, &port))
+		pci_address_format(obstacle, device);
+		if (!read_port(device, &port))
 			return ATOMICS_UNKNOWN;
 		if (!passes_atomics(&port))
 			return ATOMICS_BLOCKED;

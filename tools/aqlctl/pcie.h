@@ -2,11 +2,11 @@
 #ifndef AQLCTL_PCIE_H
 #define AQLCTL_PCIE_H
 
-#include "device.h"
+#include "card.h"
 
 enum atomics { ATOMICS_WORK, ATOMICS_BLOCKED, ATOMICS_UNKNOWN };
 
-/* Whether a device's atomic operations get to memory. If not, @obstacle is where they end. */
-enum atomics pcie_atomics(const char *address, char obstacle[PCI_ADDRESS_BYTES]);
+/* Tells whether the card's atomics reach system memory. If not, @obstacle is where they stop. */
+enum atomics pcie_atomics(const struct card *card, char obstacle[PCI_ADDRESS_BYTES]);
 
 #endif /* AQLCTL_PCIE_H */

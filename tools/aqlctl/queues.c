@@ -95,7 +95,7 @@ static struct json_object *find_clients(const char *address)
 		uint64_t pid = process_of(path);
 		struct json_object *client;
 
-		client = drm_node_at(path) ? read_client(pid, basename(path)) : NULL;
+		client = is_drm_node(path) ? read_client(pid, basename(path)) : NULL;
 		if (client && (!*address || !strcmp(address, member(client, "pci_address"))))
 			add_holder(clients, seen, client, pid);
 		json_object_put(client);

@@ -207,6 +207,13 @@ static int run_main(int argc, char **argv)
 	return saved ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
+/* The manual and the man page include the same file. */
+extern const char run_arguments[];
+__asm__(".pushsection .rodata\n"
+	"run_arguments: .incbin \"run_arguments.txt\"\n"
+	".byte 0\n"
+	".popsection");
+
 const struct command run_command = {
 	.name = "run",
 	.summary = "Launch a kernel of a code object",
@@ -219,15 +226,9 @@ const struct command run_command = {
 		"  -s, --stack BYTES dynamic stack for each work-item\n"
 		"  -v, --vram        keep the buffers in VRAM instead of system memory\n"
 		"  -t, --timeout S   give up after so many seconds\n" DEVICE_HELP
-		"\nOne ARG for each argument of the kernel:\n"
-		"  in:PATH           a buffer that holds the file\n"
-		"  out:PATH:BYTES    a zeroed buffer that is saved afterwards\n"
-		"  inout:PATH        a buffer that holds the file and is saved afterwards\n"
-		"  i32:N, u32:N      an integer, decimal or after 0x; also 8, 16 and 64 bits\n"
-		"  f32:X, f64:X      a floating-point number\n"
-		"  hex:DIGITS        the bytes of a structure or vector, in memory order\n"
-		"  local:BYTES       LDS for an OpenCL __local pointer\n"
 		"\nFiles change only if the kernel succeeds.\n"
-		"Exits 0, 1 if the launch fails, 2 if the command line or a file is at fault.\n",
+		"Exits 0, 1 if the launch fails, 2 if the command line or a file is at fault.\n"
+		"\nOne ARG for each argument of the kernel:\n",
+	.table = run_arguments,
 	.run = run_main,
 };

@@ -8,7 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <sys/sysmacros.h>
 #include <unistd.h>
 
 #include "system.h"
@@ -55,17 +54,6 @@ char *read_word(char word[WORD_BYTES], const char *format, ...)
 	return word;
 }
 
-char *read_link(char word[WORD_BYTES], const char *format, ...)
-{
-	FORMAT_PATH(path, format);
-	char target[PATH_MAX] = "";
-
-	*word = '\0';
-	if (readlink(path, target, sizeof(target) - 1) > 0)
-		(void)snprintf(word, WORD_BYTES, "%s", basename(target));
-	return word;
-}
-
 uint64_t read_number(const char *format, ...)
 {
 	FORMAT_PATH(path, format);
@@ -109,13 +97,11 @@ uint64_t process_of(const char *path)
 	return strtoull(path + strlen("/proc/"), NULL, 10);
 }
 
-dev_t drm_node_at(const char *path)
+bool is_drm_node(const char *path)
 {
 	struct statx status;
 
 	/* Other processes' files may be on a network server that does not answer. */
-	if (statx(AT_FDCWD, path, AT_STATX_DONT_SYNC, STATX_TYPE, &status) ||
-	    !S_ISCHR(status.stx_mode) || status.stx_rdev_major != DRM_CHARACTER_MAJOR)
-		return 0;
-	return makedev(status.stx_rdev_major, status.stx_rdev_minor);
+	return !statx(AT_FDCWD, path, AT_STATX_DONT_SYNC, STATX_TYPE, &status) &&
+	       S_ISCHR(status.stx_mode) && status.stx_rdev_major == DRM_CHARACTER_MAJOR;
 }

@@ -16,8 +16,6 @@ bool path_exists(const char *format, ...) PRINTF_LIKE(1, 2);
 ssize_t read_bytes(void *bytes, size_t size, const char *format, ...) PRINTF_LIKE(3, 4);
 /* The first line, or "" if there is none. Returns @word. */
 char *read_word(char word[WORD_BYTES], const char *format, ...) PRINTF_LIKE(2, 3);
-/* The last part of what a link points at, or "". Returns @word. */
-char *read_link(char word[WORD_BYTES], const char *format, ...) PRINTF_LIKE(2, 3);
 /* The number in a file, or 0. */
 uint64_t read_number(const char *format, ...) PRINTF_LIKE(1, 2);
 /* Returns 0 or a negative errno. */
@@ -29,7 +27,7 @@ glob_t find_paths(const char *format, ...) PRINTF_LIKE(1, 2);
 
 /* The process that a path below /proc is about. */
 uint64_t process_of(const char *path);
-/* The device number of the DRM node that @path leads to, or 0 if it is none. */
-dev_t drm_node_at(const char *path);
+/* Tells whether @path leads to a DRM device node. */
+bool is_drm_node(const char *path);
 
 #endif /* AQLCTL_SYSTEM_H */

@@ -18,7 +18,7 @@ check "an option with no value" refuses 2 "--device needs a value" aqlctl info -
 check "a missing operand" refuses 2 "usage: aqlctl check" aqlctl check
 check "an extra operand" refuses 2 "'b'" aqlctl check a b
 check "no such GPU" refuses 1 "GPU" aqlctl info --device 99
-check "not a GPU's name" refuses 2 "--device first" aqlctl info --device first
+check "not a GPU's name" refuses 2 "'first'" aqlctl info --device first
 check "not a GPU's node" refuses 1 "/dev/null" aqlctl info --device /dev/null
 check "no such card" refuses 1 "no PCI device ffff:fe:1f.7" aqlctl doctor --device FFFF:FE:1F.7
 
@@ -49,6 +49,8 @@ documented()
 for command in run exec check decode info queues doctor bind unbind; do
 	check "$command has help, a manual and completion" documented $command
 done
+
+check "run --help lists the arguments" shows 0 "^  inout:PATH " aqlctl run --help
 
 # launch KERNEL ARG...: its device does not exist, so a good command line fails with status 1.
 launch()

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: MIT
-/* Holds the register rule against clang, on builds of pressure.cl. */
+/* Compares the validator's limit on registers with clang's, in each given build of pressure.cl. */
 #include <string.h>
 
 #include <aql/validate.h>
 #include <libaql.h>
 
-#include "tap.h"
+#include "unit.h"
 
 #define VGPRS_PER_SIMD 1536
 #define MOST_VGPRS 256
@@ -24,39 +24,39 @@ static bool fits(const struct aql_kernel_info *kernel, uint32_t more_blocks)
 	return aql_validate_kernel(&packet, &descriptor, VGPRS_PER_SIMD, &violation);
 }
 
-/* Where clang held a kernel below 256 registers, one block more must be too many. */
-static bool agrees(const char *path)
+/* Where clang held a kernel below 256 registers, one more block of them must be rejected. */
+static void register_limit_is_clangs(void **path)
 {
 	const struct aql_kernel_info *kernel;
 	unsigned int held_back = 0;
 	struct aql_code *code;
-	bool agreed = true;
 
-	if (aql_code_open(path, &code)) {
-		printf("# %s\n", aql_error());
-		return false;
-	}
+	if (aql_code_open(*path, &code))
+		fail_msg("%s", aql_error());
 	for (uint32_t i = 0; (kernel = aql_code_kernel(code, i)); i++) {
-		held_back += kernel->vgprs < MOST_VGPRS;
-		if (fits(kernel, 0) && (kernel->vgprs == MOST_VGPRS || !fits(kernel, 1)))
+		if (!fits(kernel, 0))
+			fail_msg("%s with %u registers is rejected", kernel->name, kernel->vgprs);
+		if (kernel->vgprs == MOST_VGPRS)
 			continue;
-		printf("# %s with %u registers is %s\n", kernel->name, kernel->vgprs,
-		       fits(kernel, 0) ? "not at the limit" : "rejected");
-		agreed = false;
+		held_back++;
+		if (fits(kernel, 1))
+			fail_msg("%s with %u registers has room", kernel->name, kernel->vgprs);
 	}
 	aql_code_close(code);
-	return agreed && held_back;
+	assert_int_not_equal(held_back, 0);
 }
 
 int main(int argc, char **argv)
 {
-	puts("TAP version 13");
-	for (int i = 1; i < argc; i++) {
-		char name[128];
+	int failed = 0;
 
-		(void)snprintf(name, sizeof(name), "the register limit is clang's in %s",
-			       basename(argv[i]));
-		tap_result(agrees(argv[i]), name);
+	cmocka_set_message_output(CM_OUTPUT_TAP);
+	for (int i = 1; i < argc; i++) {
+		const struct CMUnitTest tests[] = {
+			{ basename(argv[i]), register_limit_is_clangs, .initial_state = argv[i] },
+		};
+
+		failed |= cmocka_run_group_tests(tests, NULL, NULL);
 	}
-	return tap_end();
+	return failed;
 }

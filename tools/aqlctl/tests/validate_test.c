@@ -1,13 +1,14 @@
 // SPDX-License-Identifier: MIT
-/* Holds the validator against rules.c on random packets. AQL_TEST_SEED chooses others. */
+/* Compares the validator with rules.c on random packets. AQL_TEST_SEED chooses other packets. */
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include <aql/validate.h>
 
 #include "rules.h"
-#include "tap.h"
+#include "unit.h"
 
 #define PACKETS 1000000
 #define VGPRS_PER_SIMD 1536
@@ -183,7 +184,7 @@ static bool every_edge_was_met(void)
 	return met;
 }
 
-static void test_random_packets(void)
+static void random_packets_get_the_rules_verdict(void **state)
 {
 	struct sample sample;
 
@@ -196,12 +197,12 @@ static void test_random_packets(void)
 	}
 	printf("# %u rules; %u of %u verdicts were to accept\n", rule_count, accepted_packets,
 	       2 * PACKETS);
-	tap_result(!disagreements, "a million packets get the rules' verdict at both levels");
-	tap_result(every_edge_was_met(), "they met each rule on both sides of its edge");
+	assert_int_equal(disagreements, 0);
+	assert_true(every_edge_was_met());
 }
 
 /* Every header, with the dimension counts from which a subtraction could borrow. */
-static void test_all_headers(void)
+static void every_header_gets_the_rules_verdict(void **state)
 {
 	struct sample sample = {};
 
@@ -211,50 +212,63 @@ static void test_all_headers(void)
 		sample.packet.dwords[0] = first;
 		compare(&sample, false);
 	}
-	tap_result(!disagreements, "so does every header");
+	assert_int_equal(disagreements, 0);
 }
 
-static bool is_violation(const struct drm_aql_violation *violation, uint32_t rule, uint64_t value,
-			 uint64_t limit)
+static void assert_blames_workgroup(const struct drm_aql_violation *violation, uint32_t rule,
+				    uint64_t value, uint64_t limit)
 {
-	return violation->field == DRM_AQL_FIELD_WORKGROUP_SIZE && violation->rule == rule &&
-	       violation->value == value && violation->limit == limit;
+	assert_int_equal(violation->field, DRM_AQL_FIELD_WORKGROUP_SIZE);
+	assert_int_equal(violation->rule, rule);
+	assert_int_equal(violation->value, value);
+	assert_int_equal(violation->limit, limit);
 }
 
-static void test_known_answers(void)
+static void workgroup_size_does_not_wrap(void **state)
 {
 	union aql_packet packet = { .dispatch = { 0x1502, 3, 32768, 32768, 4, 0, 1, 1, 1,
 						  .kernel_object = 64 } };
+	struct drm_aql_violation violation = {};
+
+	assert_false(aql_validate_packet(&packet, false, &violation));
+	assert_blames_workgroup(&violation, DRM_AQL_RULE_TOO_LARGE, 1ULL << 32, 1024);
+}
+
+/* 1024 work-items with 256 registers each, in wave32. */
+static void workgroup_needs_too_many_registers(void **state)
+{
+	struct aql_dispatch_packet packet = { 0x1502, 3, 256, 1, 4, 0, 1, 1, 1,
+					      .kernel_object = 64 };
 	struct aql_kernel_descriptor descriptor = {
 		.compute_pgm_rsrc1 = AQL_RSRC1_WGP_MODE | (256 / 8 - 1),
 		.kernel_code_properties = AQL_KERNEL_PROPERTY_WAVE32,
 	};
-	struct drm_aql_violation violation;
+	struct drm_aql_violation violation = {};
 
-	tap_result(!aql_validate_packet(&packet, false, &violation) &&
-			   is_violation(&violation, DRM_AQL_RULE_TOO_LARGE, 1ULL << 32, 1024),
-		   "a workgroup of 2^32 work-items does not wrap");
+	assert_false(aql_validate_kernel(&packet, &descriptor, VGPRS_PER_SIMD, &violation));
+	assert_blames_workgroup(&violation, DRM_AQL_RULE_REGISTERS, 2112, 1536);
+}
 
-	packet.dispatch.workgroup_size_x = 256;
-	packet.dispatch.workgroup_size_y = 1;
-	aql_validate_kernel(&packet.dispatch, &descriptor, VGPRS_PER_SIMD, &violation);
-	tap_result(is_violation(&violation, DRM_AQL_RULE_REGISTERS, 2112, 1536),
-		   "1024 work-items with 256 registers in wave32 need 2112 of 1536");
-
-	tap_result(!strcmp(aql_field_name(DRM_AQL_FIELD_DEP_SIGNAL_0 + 5), "unknown") &&
-			   !strcmp(aql_field_name(UINT32_MAX), "unknown"),
-		   "an unknown field has a name");
+static void unknown_field_has_a_name(void **state)
+{
+	assert_string_equal(aql_field_name(DRM_AQL_FIELD_DEP_SIGNAL_0 + 5), "unknown");
+	assert_string_equal(aql_field_name(UINT32_MAX), "unknown");
 }
 
 int main(void)
 {
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(random_packets_get_the_rules_verdict),
+		cmocka_unit_test(every_header_gets_the_rules_verdict),
+		cmocka_unit_test(workgroup_size_does_not_wrap),
+		cmocka_unit_test(workgroup_needs_too_many_registers),
+		cmocka_unit_test(unknown_field_has_a_name),
+	};
 	const char *chosen = getenv("AQL_TEST_SEED");
 
 	if (chosen)
 		seed = strtoull(chosen, NULL, 0);
-	printf("TAP version 13\n# seed %" PRIu64 "\n", seed);
-	test_random_packets();
-	test_all_headers();
-	test_known_answers();
-	return tap_end();
+	printf("# seed %" PRIu64 "\n", seed);
+	cmocka_set_message_output(CM_OUTPUT_TAP);
+	return cmocka_run_group_tests(tests, NULL, NULL);
 }
