@@ -3,6 +3,9 @@
 #
 # What is fetched or built once per machine. Each entry is a directory made by the
 # script of its kind in cache/, named after that script and its inputs, and never changed.
+# The time of an entry's lock file is that of its last use.
+
+UNUSED_DAYS=30
 
 # The words of the given files, without comments.
 words()
@@ -19,6 +22,7 @@ cached()
 	entry=$AQL_CACHE/$kind-$(cat "$AQL_TOP/tools/vm/cache/$kind" - <<<"$3" |
 		sha256sum | cut -c 1-12)
 	shift 3
+	touch "$entry.lock"
 	[[ -d $entry ]] || (
 		flock -n 9 || { echo "== Waiting for another run: $title"; flock 9; }
 		[[ ! -d $entry ]] || exit 0
@@ -33,6 +37,24 @@ cached()
 	) 9>"$entry.lock" >&2 </dev/null || exit 125
 	echo "$entry"
 }
+
+# Removes the entries that no run has used for UNUSED_DAYS, with their logs and leftovers.
+# shellcheck disable=SC2094 # The directory is opened only to lock it.
+prune_cache()
+{
+	local lock entry
+
+	# Runs start side by side, and one of them is enough.
+	flock -n 9 || return 0
+	find "$AQL_CACHE" -maxdepth 1 -name '*.lock' -mtime +$UNUSED_DAYS | while read -r lock; do
+		entry=${lock%.lock}
+		echo "== Removing ${entry##*/}, unused for $UNUSED_DAYS days"
+		# The rename keeps an interrupted removal from passing for a whole entry.
+		rm -rf "$entry.new"
+		[[ ! -d $entry ]] || mv "$entry" "$entry.new"
+		rm -rf "$entry.new" "$entry.log" "$lock"
+	done >&2
+} 9<"$AQL_CACHE"
 
 # Shows the latest line of its input every five seconds.
 progress()

@@ -54,7 +54,24 @@ keeps_no_failure()
 	[[ -z $(made key) && -z $(made key) ]]
 }
 
+prunes_what_is_unused()
+{
+	local unused recent revived
+
+	script_writes aged
+	unused=$(cached toy "Making a toy" unused)
+	recent=$(cached toy "Making a toy" recent)
+	revived=$(cached toy "Making a toy" revived)
+	touch -d "$((UNUSED_DAYS + 2)) days ago" "$unused"* "$revived"*
+	touch -d "$((UNUSED_DAYS - 1)) days ago" "$recent"*
+	made revived
+	prune_cache
+	not compgen -G "$unused*"
+	[[ -s $recent/made && -s $revived/made ]]
+}
+
 check "an entry is made once for each key" is_made_once
 check "an edited script makes a new entry" follows_its_script
 check "a script that fails makes no entry" keeps_no_failure
+check "only entries that are long unused are removed" prunes_what_is_unused
 finish
