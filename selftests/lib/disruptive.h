@@ -19,7 +19,7 @@
 	};										\
 	FIXTURE_SETUP(name)								\
 	{										\
-		self->gpu = gpu_open();							\
+		self->gpu = gpu_open_if_bound();					\
 		NEEDS(self->gpu, "a device that is bound to the aql driver");		\
 		machine_save(&self->machine, self->gpu);				\
 		self->pci = self->machine.pci_name;					\

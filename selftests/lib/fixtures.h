@@ -7,6 +7,8 @@
 #ifndef SELFTESTS_FIXTURES_H
 #define SELFTESTS_FIXTURES_H
 
+#include <glob.h>
+
 #include <kselftest_harness.h>
 
 #include "cgroup.h"
@@ -45,10 +47,21 @@ static inline void shorten_drain_timeout(void)
 	parameter_set(DRAIN_TIMEOUT, 50);
 }
 
+/* Returns NULL only if the driver holds no device. One that does not open fails the test. */
+static inline struct gpu *gpu_open_if_bound(void)
+{
+	struct gpu *gpu = gpu_open();
+	glob_t bound;
+
+	if (!gpu && !glob("/sys/bus/pci/drivers/aql/*:*", 0, NULL, &bound))
+		give_up(__FILE__, __LINE__, "%s does not open", bound.gl_pathv[0]);
+	return gpu;
+}
+
 #define FIXTURE_OF_GPU(name, first_queue)						\
 	FIXTURE_SETUP(name)								\
 	{										\
-		self->gpu = gpu_open();							\
+		self->gpu = gpu_open_if_bound();					\
 		if (!self->gpu)								\
 			SKIP(return, "no device is bound to the aql driver");		\
 		machine_save(&self->machine, self->gpu);				\

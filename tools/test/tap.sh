@@ -21,10 +21,15 @@ check()
 	echo "ok $((++tap_count)) $1"
 }
 
-# Unlike "!", this stops a function that runs under "set -e".
+# Usage: not COMMAND...
+# Succeeds if COMMAND exits with 1, so a crash or a missing command does not count as the
+# expected failure. Unlike "!", this stops a function that runs under "set -e".
 not()
 {
-	! "$@"
+	local status=0
+
+	"$@" || status=$?
+	((status == 1))
 }
 
 # Usage: skip NAME REASON

@@ -135,6 +135,8 @@ cd "$scratch" || exit
 check "streams, status, arguments and files pass through" passes_everything_through
 check "a PATH without sbin will do" users_path
 check "a bad option is refused" fails_with "--kernel takes" --kernel old
+check "a failed probe fails the run" fails_with "aql did not take the GPU" \
+	--driver aql --build module,tools/emu --param stop_after=discovery -- true
 check "a kernel warning fails the run" kernel_warning
 check "a kernel panic fails the run" kernel_panic
 check "a complaint fails the run" complaint
