@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* What aqlctl prints about a device and its clients, held against the ioctls. */
+/* What aqlctl prints about a device and its clients, checked against the ioctls. */
 #include <fcntl.h>
 #include <sys/prctl.h>
 

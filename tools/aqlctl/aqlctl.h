@@ -13,7 +13,7 @@
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
 #define PRINTF_LIKE(string, first) __attribute__((format(printf, string, first)))
 
-/* Beside EXIT_SUCCESS and EXIT_FAILURE: the command line or an input cannot be read. */
+/* The third exit status: the command line or an input cannot be read. */
 #define EXIT_UNREADABLE 2
 
 struct command {
@@ -43,7 +43,7 @@ void expect_operands(int argc, char **argv, int least, int most);
 #define DEVICE_OPTION { "device", required_argument, NULL, 'd' }
 #define JSON_OPTION { "json", no_argument, NULL, 'j' }
 
-/* The whole command line of those that only print state. */
+/* The options of the subcommands that only print state: info, queues and doctor. */
 struct state_options {
 	const char *device;
 	bool json;
@@ -82,7 +82,7 @@ void put_number(struct json_object *object, const char *key, uint64_t value);
 void put_bool(struct json_object *object, const char *key, bool value);
 void put_text(struct json_object *object, const char *key, const char *format, ...)
 	PRINTF_LIKE(3, 4);
-/* As a string, because most JSON readers round a number beyond 2^53. */
+/* Adds a hexadecimal string, because most JSON readers round a number beyond 2^53. */
 void put_hex(struct json_object *object, const char *key, uint64_t value);
 void append(struct json_object *array, struct json_object *value);
 /* A member as text, or "-" if there is none. */

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Parses TYPE:VALUE and holds it against what the kernel declares. */
+/* Parses an argument of the form TYPE:VALUE, and checks it against the kernel's metadata. */
 #include <errno.h>
 #include <inttypes.h>
 #include <math.h>
@@ -17,7 +17,7 @@ struct parse {
 	const struct aql_arg_info *declared;
 	/* What follows the first colon. */
 	const char *operand;
-	/* Of a scalar. */
+	/* The size of the type, if it is a scalar. */
 	uint32_t bytes;
 };
 
@@ -54,7 +54,7 @@ static bool is_named(const char *name, const char *const *names)
 	return *names;
 }
 
-/* Only OpenCL records an argument's type; for other languages the size has to do. */
+/* Only OpenCL records an argument's type; for other languages only its size is checked. */
 static void expect_scalar(const struct parse *parse, bool floating)
 {
 	static const char *const floats[] = { "half", "float", "double", NULL };
@@ -155,7 +155,7 @@ static void parse_buffer(const struct parse *parse)
 	buffer->is_output = !after_prefix(parse->argument->text, "in:");
 	buffer->path = allocated(strdup(parse->operand));
 	if (!buffer->is_input) {
-		/* The last one: a path may hold colons too. */
+		/* The size follows the last colon, since a path may hold colons too. */
 		char *colon = strrchr(buffer->path, ':');
 
 		if (!colon)

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* A kernel argument as "aqlctl run" takes it. Every function exits if it fails. */
+/* A kernel argument as "aqlctl run" takes it. Functions that return nothing exit on failure. */
 #ifndef AQLCTL_ARGUMENT_H
 #define AQLCTL_ARGUMENT_H
 
@@ -12,19 +12,19 @@ struct buffer {
 	char *path;
 	bool is_input, is_output;
 	uint64_t size;
-	/* Open from buffer_prepare() until buffer_load(). */
+	/* The input's descriptor, open from buffer_prepare() until buffer_load(). */
 	int source;
 	void *memory;
 	/* The regular file that is replaced or created; NULL for a pipe or device. */
 	char *target;
-	/* Holds the result from buffer_stage() until buffer_commit(). */
+	/* The temporary file that holds the result from buffer_stage() until buffer_commit(). */
 	char *staged;
 };
 
 struct argument {
 	/* As typed, for messages. */
 	const char *text;
-	/* What aql_launch.args takes. */
+	/* Points at the argument's value, for aql_launch.args. */
 	void *value;
 	struct buffer buffer;
 };
@@ -40,6 +40,7 @@ void argument_free(struct argument *argument);
 
 /* Finds the size of an input, and whether an output could be written. Changes no file. */
 void buffer_prepare(struct buffer *buffer);
+/* Allocates the buffer on the GPU, and copies an input into it. */
 void buffer_load(struct buffer *buffer, struct aql_device *device, unsigned int memory_flags);
 /*
  * Writes an output beside its file, and then moves it over that. Staging all before the

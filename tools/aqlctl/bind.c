@@ -6,7 +6,7 @@
 
 #include "card.h"
 
-/* Any failure leaves the card as it was found, as far as its driver takes it back. */
+/* Moves the card to aql. On failure, tries to give it back to its former driver, and exits. */
 static void take(const struct card *card)
 {
 	char override[WORD_BYTES];
@@ -16,7 +16,7 @@ static void take(const struct card *card)
 	if (!strcmp(override, "(null)"))
 		*override = '\0';
 
-	/* First, so that no other driver can step in between the next two writes. */
+	/* The override comes first, so that no other driver can take the card once it is free. */
 	err = card_set_override(card, "aql");
 	if (!err)
 		err = card_detach(card);
@@ -45,7 +45,7 @@ static int bind_main(int argc, char **argv)
 		printf("%s is already bound to aql\n", card.address);
 		return EXIT_SUCCESS;
 	}
-	/* Who uses the card through another driver, such as vfio-pci, does not show. */
+	/* Only a DRM driver lists its users; one such as vfio-pci does not. */
 	if (*card.driver && strcmp(card.driver, "amdgpu") != 0)
 		die(EXIT_FAILURE, "%s is held by %s; unbind it from that driver first",
 		    card.address, card.driver);

@@ -17,7 +17,7 @@
 
 #include "argument.h"
 
-/* A pipe does not tell its length, and /dev/zero has none. */
+/* The limit on an input whose length is unknown, such as a pipe; /dev/zero would never end. */
 #define MAX_STREAM_BYTES (1ULL << 30)
 
 _Noreturn static void refuse(const struct buffer *buffer, const char *action)
@@ -79,7 +79,7 @@ static bool is_standard_output(const char *path)
 	       file.st_dev == output.st_dev && file.st_ino == output.st_ino;
 }
 
-/* The absolute name of the file that open() would write, through links that dangle too. */
+/* Returns the absolute name of the file that open() would write. Follows dangling links too. */
 static char *find_target(const struct buffer *buffer)
 {
 	char *path = allocated(strdup(buffer->path));
@@ -113,7 +113,7 @@ static void prepare_output(struct buffer *buffer)
 {
 	struct stat status;
 
-	/* A loop of links ends here, with ELOOP. */
+	/* stat() refuses a loop of links, which find_target() would follow for ever. */
 	if (stat(buffer->path, &status)) {
 		if (errno != ENOENT)
 			refuse(buffer, "write");
@@ -189,7 +189,10 @@ static void copy_access(const char *path, const struct stat *old, int fd)
 	(void)fchmod(fd, mode);
 }
 
-/* Not by mkstemp(): a new output gets its rights from open(), like any other new file. */
+/*
+ * Creates the temporary file beside the target. mkstemp() is not used, because a new output
+ * must get its rights from the umask or the directory's default ACL.
+ */
 static int create_staged(struct buffer *buffer)
 {
 	int directory = (int)(strrchr(buffer->target, '/') - buffer->target);

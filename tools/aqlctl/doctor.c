@@ -165,7 +165,7 @@ static void check_display(struct doctor *doctor)
 		     "it %s", found);
 }
 
-/* The places, and the compressed forms, that the kernel's loader tries. */
+/* Looks for a firmware file in each directory and compressed form that the kernel tries. */
 static bool firmware_exists(const char *name)
 {
 	static const char *const endings[] = { "", ".zst", ".xz" };

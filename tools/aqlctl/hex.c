@@ -100,7 +100,10 @@ static void emit(struct hex *hex, unsigned char byte)
 	input_emit(hex->input, byte);
 }
 
-/* An address must agree with the bytes so far, or a row is missing or misread. */
+/*
+ * Checks a row's address against the bytes so far, since a gap means that a row is missing or
+ * misread. After a "*" row, fills the gap with copies of the row before it.
+ */
 static void reach_address(struct hex *hex, uint64_t address)
 {
 	struct input *input = hex->input;
@@ -263,7 +266,7 @@ static void read_bytes(struct hex *hex, size_t prefix, size_t digits)
 	}
 }
 
-/* The letters that a dump prints beside its bytes. */
+/* Tells whether the rest of the row is the text that a dump prints beside its bytes. */
 static bool at_text_column(struct hex *hex)
 {
 	if (!hex->addressed || !hex->row_open)
@@ -289,7 +292,7 @@ static void skip_block_comment(struct input *input)
 /* Passes over one separator or comment. */
 static bool skip_filler(struct input *input)
 {
-	/* With the no-break space that web pages and mail leave in a paste. */
+	/* The second is the no-break space, which web pages and mail leave in a paste. */
 	static const char *const wide[] = { BYTE_ORDER_MARK, "\xc2\xa0" };
 	int byte = input_peek(input, 0);
 

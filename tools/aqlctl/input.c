@@ -82,7 +82,7 @@ void input_skip(struct input *input, size_t count)
 		if (byte == '\n' || (byte == '\r' && input_peek(input, 0) != '\n')) {
 			input->line++;
 			input->column = 1;
-		} else if ((byte & 0xc0) != 0x80) { /* The rest of a UTF-8 letter takes no room. */
+		} else if ((byte & 0xc0) != 0x80) { /* Not a UTF-8 continuation byte. */
 			input->column++;
 		}
 	}

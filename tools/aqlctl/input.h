@@ -20,7 +20,7 @@ struct input {
 	const char *name;
 	int fd;
 	bool ended;
-	/* Of the next byte, counted from 1. */
+	/* The position of the next byte, counted from 1. */
 	uint64_t line, column;
 	size_t next, length;
 	unsigned char buffer[65536];
@@ -31,7 +31,7 @@ struct input {
 	uint64_t packet_bytes;
 };
 
-/* What check and decode are both told. */
+/* The options that check and decode share. */
 struct input_options {
 	enum input_form form;
 	bool strict;

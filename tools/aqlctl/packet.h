@@ -10,7 +10,7 @@
 
 /* packet.c */
 
-/* What is wrong with the field, in the words that follow its name. They are kept in @text. */
+/* Returns what is wrong with the field, as words that follow its name. @text stores them. */
 const char *explain(const struct drm_aql_violation *violation, char text[AQL_TEXT_BYTES]);
 struct json_object *violation_object(const struct drm_aql_violation *violation);
 const char *packet_type_name(const union aql_packet *packet);

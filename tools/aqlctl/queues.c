@@ -33,7 +33,7 @@ static bool take_line(struct json_object *client, struct json_object *queues, ch
 	return true;
 }
 
-/* NULL unless the descriptor is one of the driver's. Processes come and go meanwhile. */
+/* Reads a descriptor's fdinfo. Returns NULL if it is another driver's, or has been closed. */
 static struct json_object *read_client(uint64_t pid, const char *fd)
 {
 	struct json_object *client, *queues;
@@ -60,7 +60,10 @@ static struct json_object *read_client(uint64_t pid, const char *fd)
 	return NULL;
 }
 
-/* Fork, dup() and descriptor passing show one file in many places; @seen has it once. */
+/*
+ * Records that @pid holds @client's file. After fork(), dup() or descriptor passing, one file
+ * appears many times, so @seen keeps the first entry of each.
+ */
 static void add_holder(struct json_object *clients, struct json_object *seen,
 		       struct json_object *client, uint64_t pid)
 {

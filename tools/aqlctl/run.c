@@ -14,13 +14,13 @@ struct run {
 	struct aql_queue_options queue;
 	struct aql_launch launch;
 	unsigned int memory_flags;
-	/* 0 for none. */
+	/* 0 means no timeout. */
 	uint64_t timeout_ns;
 	struct argument *arguments;
 	uint32_t count;
 };
 
-/* The sizes stay 64 bits wide; the library says what does not fit a packet. */
+/* Parses X[,Y,Z]. The sizes stay 64 bits wide, so that libaql can name one that is too large. */
 static struct aql_dim3 parse_size(const char *option, const char *text)
 {
 	char *copy = allocated(strdup(text)), *rest = copy;

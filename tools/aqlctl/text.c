@@ -51,7 +51,7 @@ PRINTF_LIKE(1, 0) static void print_message(const char *format, va_list argument
 {
 	char *message;
 
-	/* What has been printed comes first where both streams go to one place. */
+	/* Flush stdout first, to keep the order when both streams go to one file. */
 	(void)fflush(stdout);
 	if (vasprintf(&message, format, arguments) < 0) {
 		(void)fputs("aqlctl: out of memory\n", stderr);

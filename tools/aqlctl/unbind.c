@@ -26,7 +26,7 @@ static int unbind_main(int argc, char **argv)
 		printf("%s has no driver; 'modprobe amdgpu' gives it one\n", card.address);
 		return EXIT_SUCCESS;
 	}
-	/* By name: a new probe of all drivers could pick aql again. */
+	/* Bind amdgpu by name, because a probe of all drivers could pick aql again. */
 	err = card_attach(&card, "amdgpu");
 	if (err)
 		die(EXIT_FAILURE,

@@ -8,7 +8,7 @@ struct court {
 	const uint8_t *packet;
 	struct ruling *rulings;
 	unsigned int count;
-	/* Of the rules that follow. */
+	/* The level of the rules that are added next. */
 	enum level level;
 	bool applies;
 };

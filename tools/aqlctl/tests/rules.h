@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The manual's rule table once more, sharing no code, layout or constant with the validator. */
+/* A second implementation of the manual's rules, which shares nothing with the validator. */
 #ifndef AQLCTL_TESTS_RULES_H
 #define AQLCTL_TESTS_RULES_H
 
