@@ -18,6 +18,7 @@
 #include <thread>
 #include <vector>
 
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -260,6 +261,26 @@ static void registered_memory()
 	HIP(hipDeviceSynchronize());
 	HIP(hipHostUnregister(values.data()));
 	EXPECT(values == expected);
+}
+
+/* MADV_DONTNEED gives the process a new page, and the GPU has to follow it there. */
+static void registered_memory_is_replaced()
+{
+	auto *value = (uint32_t *)mmap(nullptr, 4096, PROT_READ | PROT_WRITE,
+				       MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	void *device;
+
+	EXPECT(value != MAP_FAILED);
+	*value = 7;
+	HIP(hipHostRegister(value, 4096, hipHostRegisterMapped));
+	HIP(hipHostGetDevicePointer(&device, value, 0));
+	EXPECT(!madvise(value, 4096, MADV_DONTNEED));
+	*value = 100;
+	launch_scale_add((uint32_t *)device, 1, 1, 1);
+	HIP(hipDeviceSynchronize());
+	HIP(hipHostUnregister(value));
+	EXPECT(*value == 101);
+	munmap(value, 4096);
 }
 
 static void past_the_memlock_limit()
@@ -662,7 +683,7 @@ static const struct test {
 	void (*run)();
 } tests[] = {
 	TEST(vector_add), TEST(device_memory), TEST(copies), TEST(memsets), TEST(pinned_memory),
-	TEST(large_bar_only_if_it_works),
+	TEST(large_bar_only_if_it_works), TEST(registered_memory_is_replaced),
 	TEST(registered_memory), TEST(past_the_memlock_limit), TEST(streams), TEST(host_callback),
 	TEST(event_timing), TEST(blocking_wait_sleeps), TEST(second_gpu_wakes_a_sleeper),
 	TEST(host_threads), TEST(dynamic_shared_memory), TEST(scratch), TEST(recursion),
