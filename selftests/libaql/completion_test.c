@@ -177,7 +177,7 @@ TEST_F(completion, signal_counts_no_more_packets_than_its_value)
 	batch[0].done = done;
 	batch[1] = batch[0];
 	packets[0] = packets[1] = packet_of(CONTEXT, batch[0]);
-	FAILS(aql_launch_batch(CONTEXT->queue, batch, 2), EINVAL, "launch 1: cannot launch nothing");
+	FAILS(aql_launch_batch(CONTEXT->queue, batch, 2), EINVAL, "launch 1: cannot launch");
 	FAILS(aql_queue_submit(CONTEXT->queue, packets, 2), EINVAL, "cannot count this packet");
 	ASSERT_EQ(1U, aql_queue_amd(CONTEXT->queue)->write_dispatch_id);
 
@@ -223,7 +223,10 @@ TEST_F(completion, host_cannot_complete_a_running_kernel)
 
 TEST_F(completion, wait_and_watch_agree_on_a_negative_value)
 {
-	struct aql_watch watch = { .when.signal = new_signal(CONTEXT, -1), .eventfd = eventfd(0, 0) };
+	struct aql_watch watch = {
+		.when.signal = new_signal(CONTEXT, -1),
+		.eventfd = eventfd(0, 0),
+	};
 	struct pollfd fired = { .fd = watch.eventfd, .events = POLLIN };
 
 	OK(aql_watch_arm(&watch, NULL));
@@ -268,7 +271,10 @@ TEST_F(completion, kernel_of_a_destroyed_queue_is_not_done)
 TEST_F(completion, no_other_launch_stands_in_for_a_skipped_one)
 {
 	struct aql_launch launch = launch_of(CONTEXT->module, "nothing", 1, 1, NULL);
-	struct aql_watch watch = { .when.signal = new_signal(CONTEXT, 2), .eventfd = eventfd(0, 0) };
+	struct aql_watch watch = {
+		.when.signal = new_signal(CONTEXT, 2),
+		.eventfd = eventfd(0, 0),
+	};
 
 	launch.done = watch.when.signal;
 	send_rejected(CONTEXT, CONTEXT->queue, launch.done);

@@ -132,6 +132,23 @@ TEST_F(module, reload_runs_the_new_code)
 	EXPECT_LT(before - vram_free(CONTEXT), 32 * KIB);
 }
 
+TEST_F_TIMEOUT(module, loads_when_the_cpu_visible_vram_is_full, LONG_TIMEOUT)
+{
+	struct drm_aql_memory_info memory;
+	struct aql_module *module;
+	uint32_t *total;
+	void *filler;
+
+	/* This leaves room for page tables, but not for the module's 8 MiB. */
+	OK(aql_device_memory(CONTEXT->device, &memory));
+	OK(aql_alloc(CONTEXT->device, memory.visible_free - 4 * MIB, AQL_MEMORY_VRAM,
+		     (void *)&filler));
+	module = load(CONTEXT->device, "large");
+	run(CONTEXT, launch_of(module, "use_globals", 1, 1, NULL));
+	OK(aql_module_global(module, "total", (void *)&total, NULL));
+	EXPECT_EQ(100U + 5 + 1000, *total);
+}
+
 TEST_F(module, code_is_read_only)
 {
 	uint64_t code = aql_kernel_object(kernel_of(CONTEXT->module, "count"));

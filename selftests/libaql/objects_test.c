@@ -2,6 +2,7 @@
 /* Devices, memory and signals. */
 #include <pthread.h>
 #include <sys/eventfd.h>
+#include <sys/resource.h>
 
 #include "libaql_test.h"
 
@@ -24,6 +25,17 @@ TEST_F(objects, open_by_path_and_past_the_last)
 	aql_device_close(device);
 	FAILS(aql_device_open(count, &device), ENODEV, "there is no GPU");
 	FAILS(aql_device_path(0, path, 4), ERANGE, "does not fit");
+}
+
+TEST_F(objects, open_with_no_descriptor_free_says_so)
+{
+	struct aql_device *device;
+	struct rlimit limit;
+
+	ASSERT_EQ(0, getrlimit(RLIMIT_NOFILE, &limit));
+	ASSERT_EQ(0, setrlimit(RLIMIT_NOFILE, &(struct rlimit){ 0, limit.rlim_max }));
+	FAILS(aql_device_open(0, &device), EMFILE, "EMFILE");
+	ASSERT_EQ(0, setrlimit(RLIMIT_NOFILE, &limit));
 }
 
 /* More rounds than a file may have queues, so each close must really end its own. */
@@ -128,6 +140,45 @@ TEST_F(objects, caller_chooses_the_address_and_shares_the_buffer)
 	run(&other, launch_of(other.module, "count", 1, 1, ARGS(&address)));
 	EXPECT_EQ(2U, view[PAGE / sizeof(*view)]);
 	aql_device_close(other.device);
+}
+
+TEST_F(objects, ring_and_signal_in_the_callers_memory)
+{
+	struct {
+		union aql_packet ring[RING_SLOTS];
+		struct aql_amd_queue amd;
+		_Alignas(64) struct aql_amd_signal signal;
+	} *own = new_memory(CONTEXT, sizeof(*own));
+	struct drm_aql_signal_create signal = { .address = (uintptr_t)&own->signal };
+	struct drm_aql_queue_create queue = {
+		.mode = DRM_AQL_QUEUE_CHECKED,
+		.ring_address = (uintptr_t)own->ring,
+		.descriptor_address = (uintptr_t)&own->amd,
+		.ring_bytes = sizeof(own->ring),
+	};
+	union aql_packet barrier = { .barrier = {
+		.header = AQL_PACKET_BARRIER_AND,
+		.completion_signal = signal.address,
+	} };
+	struct drm_aql_wait_item item = {};
+	uint64_t index;
+
+	own->signal.value = RING_SLOTS;
+	aql_raw_ring_init(&own->amd, own->ring, RING_SLOTS);
+	OK(aql_raw_signal_create(CONTEXT->device, &signal));
+	OK(aql_raw_queue_create(CONTEXT->device, &queue));
+	while (aql_raw_ring_reserve(&own->amd, 1, &index))
+		aql_raw_ring_publish(&own->amd, index, &barrier);
+	EXPECT_EQ((uint64_t)RING_SLOTS, index);
+
+	item.signal_id = signal.signal_id;
+	item.queue_id = queue.queue_id;
+	FAILS(aql_raw_wait(CONTEXT->device, &item, 1, 0, 0), ETIME, "published but not rung");
+	OK(aql_raw_queue_kick(CONTEXT->device, queue.queue_id, index - 1));
+	EXPECT_EQ(0, aql_raw_wait(CONTEXT->device, &item, 1, 0, SOON));
+	OK(aql_raw_queue_destroy(CONTEXT->device, queue.queue_id));
+	OK(aql_raw_signal_destroy(CONTEXT->device, signal.signal_id));
+	FAILS(aql_raw_signal_notify(CONTEXT->device, signal.signal_id), ENOENT, "no such");
 }
 
 static void *release_later(void *signal)

@@ -21,10 +21,10 @@
 
 enum kind { GOOD, SLOW, FAULTS, REJECTED, HANGS, KINDS };
 
-enum way { SLEEP, POLL, ANY, ALL, WATCH, EVENT, FINISH, FUTURE, WAYS };
+enum way { SLEEP, POLL, ANY, ALL, WATCH, EVENT, FINISH, POLL_QUEUE, FUTURE, WAYS };
 
 static const char *const way_names[WAYS] = {
-	"sleep", "poll", "any", "all", "watch", "event ring", "finish", "future",
+	"sleep", "poll", "any", "all", "watch", "event ring", "finish", "poll queue", "future",
 };
 
 struct job {
@@ -140,13 +140,16 @@ static bool is_done(const struct round *round, bool by_queue, unsigned int index
 	return true;
 }
 
-static int poll_signal(struct aql_signal *signal, int64_t deadline)
+/* Polls the signal or, without one, the queue. */
+static int poll_until(struct aql_signal *signal, struct aql_queue *queue, int64_t deadline)
 {
-	int result;
+	for (;;) {
+		int result = signal ? aql_signal_wait(signal, NULL, 0) : aql_queue_finish(queue, 0);
 
-	while ((result = aql_signal_wait(signal, NULL, 0)) == -ETIME && now_ns() < deadline)
+		if (result != -ETIME || now_ns() >= deadline)
+			return result;
 		sleep_ns(MSEC);
-	return result;
+	}
 }
 
 static int watch_signal(const struct observer *self, struct aql_signal *signal)
@@ -195,8 +198,12 @@ static int wait_in_own_way(const struct observer *self, bool *done)
 		result = aql_queue_finish(round->queues[self->queue], self->deadline);
 		*done = is_done(round, true, self->queue);
 		return result;
+	case POLL_QUEUE:
+		result = poll_until(NULL, round->queues[self->queue], self->deadline);
+		*done = is_done(round, true, self->queue);
+		return result;
 	case POLL:
-		result = poll_signal(signal, self->deadline);
+		result = poll_until(signal, NULL, self->deadline);
 		break;
 	case WATCH:
 	case EVENT:

@@ -26,4 +26,10 @@ $(OBJ)/step.bin: gpu/step.c
 	$(GPU_CC) $(GPU_CFLAGS) -Wl,--section-start=.rodata=0x10000,-Ttext=0x10100 -o $@ $<
 	objcopy -I elf64-little -O binary -j .rodata -j .text $@
 
+$(OBJ)/launch.o: private CPPFLAGS += -Wa,-I$(OBJ)
+$(OBJ)/launch.o: $(OBJ)/step.hsaco
+$(OBJ)/step.hsaco: gpu/step.c
+	@mkdir -p $(@D)
+	$(GPU_CC) $(GPU_CFLAGS) -o $@ $<
+
 .PHONY: all

@@ -3,7 +3,6 @@
 #include <err.h>
 #include <stdlib.h>
 #include <sys/eventfd.h>
-#include <sys/mman.h>
 
 #include "driver.h"
 
@@ -11,7 +10,6 @@
 
 struct gpu {
 	struct aql_device *device;
-	uint8_t *doorbells;
 	struct drm_aql_event_ring *events;
 	int eventfd;
 };
@@ -79,9 +77,8 @@ static void queue_alloc(void *gpu, struct queue *queue)
 	queue->amd = (struct aql_amd_queue *)&queue->ring[RING_SLOTS];
 }
 
-static void queue_create(void *opaque, struct queue *queue)
+static void queue_create(void *gpu, struct queue *queue)
 {
-	struct gpu *gpu = opaque;
 	struct drm_aql_queue_create create = {
 		.mode = queue->checked ? DRM_AQL_QUEUE_CHECKED : DRM_AQL_QUEUE_DIRECT,
 		.ring_address = (uintptr_t)queue->ring,
@@ -89,85 +86,66 @@ static void queue_create(void *opaque, struct queue *queue)
 		.ring_bytes = RING_BYTES,
 	};
 
-	check(aql_ioctl(gpu->device, DRM_IOCTL_AQL_QUEUE_CREATE, &create));
+	check(aql_raw_queue_create(device_of(gpu), &create));
 	queue->id = create.queue_id;
-	if (queue->checked)
-		return;
-	if (!gpu->doorbells)
-		gpu->doorbells = mmap(NULL, DRM_AQL_DOORBELL_BYTES, PROT_READ | PROT_WRITE,
-				      MAP_SHARED,
-				      aql_device_fd(gpu->device), create.doorbell_mmap_offset);
-	if (gpu->doorbells == MAP_FAILED)
-		err(1, "cannot map the doorbells");
-	queue->doorbell = (uint64_t *)(gpu->doorbells + create.doorbell_offset);
+	if (!queue->checked)
+		check(aql_raw_queue_doorbell(device_of(gpu), create.doorbell_mmap_offset,
+					     create.doorbell_offset, &queue->doorbell));
 }
 
 static void queue_destroy(void *gpu, const struct queue *queue)
 {
-	check(aql_ioctl(device_of(gpu), DRM_IOCTL_AQL_QUEUE_DESTROY,
-			&(struct drm_aql_destroy){ .id = queue->id }));
+	check(aql_raw_queue_destroy(device_of(gpu), queue->id));
 }
 
 static void kick(void *gpu, const struct queue *queue, uint64_t index)
 {
-	check(aql_ioctl(device_of(gpu), DRM_IOCTL_AQL_QUEUE_KICK,
-			&(struct drm_aql_queue_kick){ .queue_id = queue->id, .index = index }));
+	check(aql_raw_queue_kick(device_of(gpu), queue->id, index));
 }
 
 static void signal_create(void *gpu, struct signal *signal)
 {
 	struct drm_aql_signal_create create = { .address = (uintptr_t)signal->amd };
 
-	check(aql_ioctl(device_of(gpu), DRM_IOCTL_AQL_SIGNAL_CREATE, &create));
+	check(aql_raw_signal_create(device_of(gpu), &create));
 	signal->id = create.signal_id;
 }
 
+/* Like every wait of libaql, this asks the driver even if the signal is 0 already. */
 static void wait_one(void *gpu, struct signal *signal)
 {
 	struct drm_aql_wait_item item = { .signal_id = signal->id };
-	struct drm_aql_signal_wait wait = {
-		.items = (uintptr_t)&item,
-		.count = 1,
-		.stride = sizeof(item),
-		.deadline_ns = aql_deadline(PATIENCE_MS * UINT64_C(1000000)),
-	};
 
-	if (__atomic_load_n(&signal->amd->value, __ATOMIC_ACQUIRE))
-		check(aql_ioctl(device_of(gpu), DRM_IOCTL_AQL_SIGNAL_WAIT, &wait));
+	check(aql_raw_wait(device_of(gpu), &item, 1, 0, aql_deadline(PATIENCE_NS)));
 }
 
 static void watch(void *opaque, struct signal *signals, size_t count)
 {
-	struct drm_aql_event_ring_create create = { .entries = EVENTS };
+	struct drm_aql_signal_arm arm = { .flags = DRM_AQL_ARM_PERSISTENT };
 	struct gpu *gpu = opaque;
 
 	gpu->eventfd = eventfd(0, EFD_CLOEXEC);
 	gpu->events = alloc(gpu, sizeof(*gpu->events) + EVENTS * sizeof(struct drm_aql_event));
-	create.address = (uintptr_t)gpu->events;
-	check(aql_ioctl(gpu->device, DRM_IOCTL_AQL_EVENT_RING_CREATE, &create));
-	for (size_t i = 0; i < count; i++)
-		check(aql_ioctl(gpu->device, DRM_IOCTL_AQL_SIGNAL_ARM, &(struct drm_aql_signal_arm){
-			.signal_id = signals[i].id,
-			.flags = DRM_AQL_ARM_PERSISTENT,
-			.cookie = i,
-			.eventfd = gpu->eventfd,
-			.event_ring = create.ring_id,
-		}));
+	check(aql_raw_event_ring_create(gpu->device, gpu->events, EVENTS, &arm.event_ring));
+	arm.eventfd = gpu->eventfd;
+	for (arm.cookie = 0; arm.cookie < count; arm.cookie++) {
+		arm.signal_id = signals[arm.cookie].id;
+		check(aql_raw_watch_arm(gpu->device, &arm));
+	}
 }
 
 static size_t wait_many(void *opaque, struct signal *signals, size_t count)
 {
 	struct gpu *gpu = opaque;
-	const struct drm_aql_event *events = (const struct drm_aql_event *)(gpu->events + 1);
-	uint64_t head = gpu->events->head, cookie;
+	struct drm_aql_event event;
 	eventfd_t fired;
 
-	while (__atomic_load_n(&gpu->events->tail, __ATOMIC_ACQUIRE) == head)
+	while (!aql_raw_event_ring_read(gpu->events, EVENTS, &event, 1))
 		if (eventfd_read(gpu->eventfd, &fired))
 			err(1, "eventfd");
-	cookie = events[head % EVENTS].cookie;
-	__atomic_store_n(&gpu->events->head, head + 1, __ATOMIC_SEQ_CST);
-	return cookie;
+	if (event.result)
+		errx(1, "the watch of signal %u failed with %d", event.signal_id, event.result);
+	return event.cookie;
 }
 
 const struct driver aql_driver = {

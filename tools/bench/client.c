@@ -65,24 +65,17 @@ void queue_start(struct client *client, struct queue *queue)
 {
 	if (!queue->ring)
 		client->driver->queue_alloc(client->gpu, queue);
-	for (unsigned int i = 0; i < RING_SLOTS; i++)
-		queue->ring[i].header = AQL_PACKET_INVALID;
-	*queue->amd = (struct aql_amd_queue){
-		.read_dispatch_id_field_base_byte_offset = offsetof(struct aql_amd_queue,
-								    read_dispatch_id),
-		.queue_properties = AQL_QUEUE_PROPERTY_PTR64,
-	};
+	aql_raw_ring_init(queue->amd, queue->ring, RING_SLOTS);
 	client->driver->queue_create(client->gpu, queue);
 }
 
-/* No row has a whole ring in flight, so there is always room. */
 static void publish(struct queue *queue, const union aql_packet *packet)
 {
-	uint64_t index = queue->amd->write_dispatch_id++;
-	union aql_packet *slot = &queue->ring[index % RING_SLOTS];
+	uint64_t index;
 
-	memcpy(slot->dwords + 1, packet->dwords + 1, sizeof(*slot) - sizeof(uint32_t));
-	__atomic_store_n(slot->dwords, packet->dwords[0], __ATOMIC_RELEASE);
+	if (!aql_raw_ring_reserve(queue->amd, 1, &index))
+		errx(1, "the ring is full, though no row has that much in flight");
+	aql_raw_ring_publish(queue->amd, index, packet);
 }
 
 void queue_ring(struct client *client, struct queue *queue)

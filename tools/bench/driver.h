@@ -14,6 +14,7 @@
 
 /* A wait that takes this long has failed. */
 #define PATIENCE_MS	60000
+#define PATIENCE_NS	(PATIENCE_MS * UINT64_C(1000000))
 
 struct signal {
 	struct aql_amd_signal *amd;

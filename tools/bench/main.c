@@ -24,6 +24,7 @@ static const struct row {
 	{ "buffer_cycle", row_buffer_cycle, EITHER_DRIVER },
 	{ "first_dispatch", row_first_dispatch, EITHER_DRIVER },
 	{ "checked_batch", row_checked_batch, OUR_DRIVER },
+	{ "launch", row_launch, OUR_DRIVER },
 	{ "bind_growth", row_bind_growth, OUR_DRIVER },
 	{ "sched_growth", row_sched_growth, OUR_DRIVER },
 	{ "wake_scale", row_wake_scale, OUR_DRIVER },

@@ -21,6 +21,9 @@ void row_load(const struct driver *driver, char **command);
 void row_checked_batch(const char *row, const struct driver *driver);
 void row_validate(const char *row, const struct driver *driver);
 
+/* launch.c */
+void row_launch(const char *row, const struct driver *driver);
+
 /* growth.c */
 void row_bind_growth(const char *row, const struct driver *driver);
 void row_sched_growth(const char *row, const struct driver *driver);

@@ -49,14 +49,15 @@ $(OBJ)/sanitized/%.o: %.c
 	@mkdir -p $(@D)
 	$(CC) $(CPPFLAGS) $(CFLAGS) $(SANITIZE) -c -o $@ $<
 
-$(OBJ)/tests/run: $(SOURCES:%.c=$(OBJ)/sanitized/%.o) \
-		  $(patsubst %.c,$(OBJ)/%.o,$(wildcard tests/*.c))
-	$(CC) $(CFLAGS) $(SANITIZE) $(LDFLAGS) -o $@ $^ $(LDLIBS)
+TESTS := $(patsubst %.c,$(OBJ)/%,$(wildcard tests/*_test.c))
+
+$(TESTS): %: %.o $(OBJ)/tests/check.o $(SOURCES:%.c=$(OBJ)/sanitized/%.o)
+	$(CC) $(CFLAGS) $(SANITIZE) $(LDFLAGS) -o $@ $^ $(LDLIBS) -lcmocka
 
 # A damaged length makes msgpack-c ask for gigabytes, which it must then do without.
-check: all $(OBJ)/tests/run $(TEST_OBJECTS)
-	@cd $(OBJECTS_DIR) && ASAN_OPTIONS=allocator_may_return_null=1:max_allocation_size_mb=64 \
-		./run 2>log || { cat log >&2; false; }
+check: export ASAN_OPTIONS := allocator_may_return_null=1:max_allocation_size_mb=64
+check: all $(TESTS) $(TEST_OBJECTS)
+	@cd $(OBJECTS_DIR) && for test in $(TESTS); do $$test 2>log || { cat log >&2; exit 1; }; done
 	@rm -rf $(OBJ)/prefix
 	@$(MAKE) -s install DESTDIR= PREFIX=$(OBJ)/prefix LIBDIR=$(OBJ)/prefix/lib
 	@GPU_CC=$(GPU_CC) tests/install_test.sh $(TOP) $(OBJ)/prefix

@@ -148,22 +148,6 @@ const struct aql_kernel_info *aql_code_kernel(const struct aql_code *code, uint3
 	return index < code->info.kernel_count ? &code->kernels[index].info : NULL;
 }
 
-void libaql_name_list_add(struct name_list *list, const char *name, size_t length)
-{
-	const char *separator = list->length ? ", " : "";
-	size_t room = sizeof(list->text) - list->length;
-
-	if (!room)
-		return;
-	if (length + sizeof(", , ...") > room) {
-		snprintf(list->text + list->length, room, "%s...", separator);
-		list->length = sizeof(list->text);
-		return;
-	}
-	list->length += snprintf(list->text + list->length, room, "%s%.*s", separator, (int)length,
-				 name);
-}
-
 static int compare_name(const void *name, const void *kernel)
 {
 	return strcmp(name, ((const struct code_kernel *)kernel)->info.name);

@@ -118,18 +118,10 @@ const struct code_symbol *libaql_elf_symbol(const struct aql_code *code, const c
 int libaql_metadata_parse(struct aql_code *code, const char *bytes, size_t size);
 void libaql_metadata_free(struct aql_code *code);
 
-/* module.c. Fills a zeroed @image, and relocates it for the address that it has. */
+/* image.c. Fills a zeroed @image, and relocates it for the address that it has. */
 void libaql_image_write(const struct aql_code *code, uint8_t *image);
 
 /* lifetime.c. Runs one work-item of @kernel on a queue of its own, and waits for it. */
 int libaql_run_alone(const struct aql_kernel *kernel);
-
-/* A list of names for an error text, which ends in "..." when it is full. */
-struct name_list {
-	char text[AQL_TEXT_BYTES / 2];
-	size_t length;
-};
-
-void libaql_name_list_add(struct name_list *list, const char *name, size_t length);
 
 #endif /* LIBAQL_CODE_INTERNAL_H */

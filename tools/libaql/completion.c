@@ -16,6 +16,17 @@ static void forget_packets(struct completion *completion)
 	memset(completion->queue_ids, 0, sizeof(completion->queue_ids));
 }
 
+/* It takes the lock because a queue may still look at the signal of its last packet. */
+void libaql_completion_reset(struct aql_signal *signal, int64_t value)
+{
+	pthread_mutex_lock(&signal->completion.lock);
+	forget_packets(&signal->completion);
+	signal->completion.settled = value;
+	signal->completion.skipped = 0;
+	*signal->amd = (struct aql_amd_signal){ .value = value };
+	pthread_mutex_unlock(&signal->completion.lock);
+}
+
 /* A queue that has stopped at a rejected packet may be resumed, so it counts as alive. */
 static bool queue_is_alive(const struct aql_device *device, uint32_t queue_id)
 {
@@ -195,12 +206,21 @@ bool libaql_completion_is_pending(struct aql_signal *signal)
 	return pending;
 }
 
+bool libaql_completion_has_settled(struct aql_signal *signal, struct completion *copy)
+{
+	bool settled;
+
+	pthread_mutex_lock(&signal->completion.lock);
+	*copy = signal->completion;
+	settled = current_value(signal) <= copy->settled;
+	pthread_mutex_unlock(&signal->completion.lock);
+	return settled;
+}
+
 struct completion libaql_completion_read(struct aql_signal *signal)
 {
 	struct completion copy;
 
-	pthread_mutex_lock(&signal->completion.lock);
-	copy = signal->completion;
-	pthread_mutex_unlock(&signal->completion.lock);
+	libaql_completion_has_settled(signal, &copy);
 	return copy;
 }

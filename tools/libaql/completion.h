@@ -32,6 +32,9 @@ struct completion {
 	bool more_queues;
 };
 
+/* Makes a free signal a new one with that value. */
+void libaql_completion_reset(struct aql_signal *signal, int64_t value);
+
 /* The calls that take a packet's signal accept NULL, for a packet that has none. */
 
 /* Counts a packet that is about to be published, or refuses it if no count is left. */
@@ -49,6 +52,8 @@ int libaql_completion_add(struct aql_signal *signal, int64_t delta);
 
 /* Whether a packet may still subtract from the signal. */
 bool libaql_completion_is_pending(struct aql_signal *signal);
+/* Whether all of its packets have completed. *@copy gets the record that this was judged by. */
+bool libaql_completion_has_settled(struct aql_signal *signal, struct completion *copy);
 /* A consistent copy of the signal's record. Its lock is not valid. */
 struct completion libaql_completion_read(struct aql_signal *signal);
 

@@ -51,3 +51,25 @@ void libaql_set_error(const char *format, ...)
 	memcpy(last_error, text, length + 1);
 	free(text);
 }
+
+int libaql_fail_path(int error, const char *path)
+{
+	return libaql_fail(error, "%s: %s (%s)", path, strerror(-error),
+			   strerrorname_np(-error) ?: "unknown");
+}
+
+void libaql_name_list_add(struct name_list *list, const char *name, size_t length)
+{
+	const char *separator = list->length ? ", " : "";
+	size_t room = sizeof(list->text) - list->length;
+
+	if (!room)
+		return;
+	if (length + sizeof(", , ...") > room) {
+		snprintf(list->text + list->length, room, "%s...", separator);
+		list->length = sizeof(list->text);
+		return;
+	}
+	list->length += snprintf(list->text + list->length, room, "%s%.*s", separator, (int)length,
+				 name);
+}

@@ -1,5 +1,18 @@
 /* SPDX-License-Identifier: MIT */
-/* What the library's files share about devices, memory and signals. */
+/*
+ * What the library's files share about devices, memory and signals.
+ *
+ * Calls between the files run downward only, which "make check" verifies. From the top:
+ *
+ *   opening and closing	device, nodes
+ *   modules			module, image, lifetime; and the parser: code, bundle, elf, metadata
+ *   launches			shapes, launch, packet
+ *   queues			see queue.h
+ *   signals			watch, event_ring, wait, signal, completion
+ *   memory			memory
+ *   the driver's interface	raw_queue, raw_signal, raw_ring, vm, query
+ *   plumbing			ioctl, text, sized, deadline, error
+ */
 #ifndef LIBAQL_INTERNAL_H
 #define LIBAQL_INTERNAL_H
 
@@ -14,6 +27,8 @@
 #include "error.h"
 #include "sized.h"
 
+#define DRIVER_NAME	"aql"
+#define NODE_PATH_BYTES	64
 #define PAGE_BYTES	4096U
 #define NS_PER_SECOND	INT64_C(1000000000)
 
@@ -35,7 +50,7 @@ struct aql_device {
 	struct drm_aql_device_info info;
 	struct drm_aql_limits limits;
 
-	/* Guards the rest. Innermost, and never held across a wait for the GPU. */
+	/* Guards the fields below. No lock is taken inside it, and no wait for the GPU is made. */
 	pthread_mutex_t lock;
 	/* A tsearch() tree of struct libaql_buffer. */
 	void *buffers;
@@ -43,8 +58,13 @@ struct aql_device {
 	struct aql_queue *default_queue;
 	LIST_HEAD(, aql_queue) queues;
 	LIST_HEAD(, aql_module) modules;
-	/* Set by a load, so that a static link without one needs none of the loader's libraries. */
+	/*
+	 * Calls into the loader, set by the first load. A program that is linked statically and
+	 * loads no module then needs none of the loader's libraries.
+	 */
 	void (*release_modules)(struct aql_device *device);
+	/* Needs the lock. The name of the loaded kernel with that descriptor, or NULL. */
+	const char *(*kernel_name)(const struct aql_device *device, uint64_t kernel_object);
 	LIST_HEAD(, aql_event_ring) event_rings;
 	/* Newest first. Only grows, so it is read without the lock, in acquire order. */
 	struct signal_slab *signal_slabs;
@@ -123,10 +143,37 @@ struct aql_signal {
 /* The signal that a packet's field names, or NULL if it is none of this device's. */
 struct aql_signal *libaql_signal_find(const struct aql_device *device, uint64_t handle);
 
-/* An ioctl that leaves the error text alone. */
+/* The id of the queue whose stopping is to fail a wait for @when, or 0. */
+uint32_t libaql_condition_queue(const struct aql_condition *when);
+/* Fails if @when asks for a value that a skipped packet keeps the signal above. */
+int libaql_condition_check(const struct aql_condition *when);
+
+struct aql_event_ring {
+	struct aql_device *device;
+	LIST_ENTRY(aql_event_ring) link;
+	struct drm_aql_event_ring *shared;
+	uint64_t overflows_seen;
+	uint32_t entries;
+	uint32_t id;
+};
+
+static inline uint64_t libaql_read_index(const struct aql_amd_queue *amd)
+{
+	/* Pairs with the command processor, which is done with a slot before it moves this. */
+	return __atomic_load_n(&amd->read_dispatch_id, __ATOMIC_ACQUIRE);
+}
+
+/* Sleeps for a fraction of the time that the caller has waited so far, from 20 us to 20 ms. */
+void libaql_nap(int64_t waited_ns);
+
+/* Fills in the device's info and limits. */
+int libaql_query_constants(struct aql_device *device);
+
+/* These three make an ioctl and leave the error text alone, so they also serve in unwinding. */
 int libaql_ioctl(const struct aql_device *device, unsigned long request, void *arg);
-/* Destroys an object in the kernel, for callers that have no way to report a failure. */
-void libaql_destroy(const struct aql_device *device, unsigned long request, uint32_t id);
+int libaql_ioctl_sized(const struct aql_device *device, unsigned long request, void *arg,
+		       size_t size);
+int libaql_destroy(const struct aql_device *device, unsigned long request, uint32_t id);
 
 /*
  * Sets the error text to what was tried and what the driver means by @error. For

@@ -77,6 +77,7 @@ static int claim_signals(struct aql_queue *queue, const struct batch *batch, uin
 static int append(struct aql_queue *queue, const struct aql_launch *launch)
 {
 	const struct aql_kernel_info *info = &launch->kernel->code->info;
+	struct aql_signal *done = launch->done;
 	union aql_packet packet;
 	void *kernarg;
 	int error = libaql_packet_plan(queue, launch, &packet);
@@ -87,7 +88,21 @@ static int append(struct aql_queue *queue, const struct aql_launch *launch)
 		if (!error)
 			libaql_packet_set_args(queue, launch, kernarg, &packet.dispatch);
 	}
-	return error ?: libaql_queue_append(queue, &packet);
+	if (error)
+		return error;
+
+	if (!done && completes_all_before(&packet)) {
+		done = queue->progress_signal;
+		packet.dispatch.completion_signal = aql_signal_handle(done);
+		libaql_completion_claim_unchecked(done, queue->id);
+	}
+	error = libaql_ring_append(queue, &packet, done);
+	if (error && !launch->done)
+		libaql_completion_release(done);
+	/* Scratch has been grown, and the lock keeps it from changing before this is noted. */
+	if (!error && is_dispatch(&packet) && packet.dispatch.private_segment_size)
+		libaql_scratch_claim(queue, queue->unrung - 1, 1);
+	return error;
 }
 
 /* After a failure, the first *@sent launches are in the ring all the same. */

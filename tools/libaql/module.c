@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Code objects in VRAM. */
+/* Code objects that are loaded into a GPU. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -10,23 +10,10 @@ struct aql_module {
 	LIST_ENTRY(aql_module) link;
 	struct aql_code *code;
 	uint8_t *image;
+	bool in_vram;
 	/* In the order of the code object's. */
 	struct aql_kernel kernels[];
 };
-
-void libaql_image_write(const struct aql_code *code, uint8_t *image)
-{
-	for (uint32_t i = 0; i < code->segment_count; i++)
-		memcpy(image + code->segments[i].offset, code->segments[i].bytes,
-		       code->segments[i].file_size);
-	for (size_t i = 0; i < code->relocation_count; i++) {
-		const struct code_relocation *relocation = &code->relocations[i];
-		uint64_t value = relocation->value + (relocation->absolute ? 0 : (uintptr_t)image);
-
-		value >>= relocation->shift;
-		memcpy(image + relocation->offset, &value, relocation->size);
-	}
-}
 
 /* Only the variables are writable, so a stray store faults before it can damage the code. */
 static int finish_image(struct aql_device *device, const struct aql_code *code,
@@ -52,13 +39,16 @@ static int finish_image(struct aql_device *device, const struct aql_code *code,
 static int load_image(struct aql_module *module)
 {
 	const struct aql_code *code = module->code;
-	struct libaql_buffer buffer;
-	int error;
-
 	/* Instruction prefetch runs past the end of the code, so a spare page follows. */
-	error = libaql_buffer_create(module->device, code->info.image_bytes + PAGE_BYTES,
-				     AQL_MEMORY_VRAM | AQL_MEMORY_EXECUTE | AQL_MEMORY_READ_ONLY,
-				     &buffer);
+	size_t size = code->info.image_bytes + PAGE_BYTES;
+	unsigned int access = AQL_MEMORY_EXECUTE | AQL_MEMORY_READ_ONLY;
+	struct libaql_buffer buffer;
+	int error = libaql_buffer_create(module->device, size, access | AQL_MEMORY_VRAM, &buffer);
+
+	/* A small BAR is soon filled by others. Code runs from system memory too, if slower. */
+	module->in_vram = error != -ENOMEM;
+	if (!module->in_vram)
+		error = libaql_buffer_create(module->device, size, access, &buffer);
 	if (error)
 		return error;
 	module->image = buffer.base;
@@ -112,6 +102,17 @@ static void release_modules(struct aql_device *device)
 	}
 }
 
+static const char *kernel_name(const struct aql_device *device, uint64_t kernel_object)
+{
+	const struct aql_module *module;
+
+	LIST_FOREACH(module, &device->modules, link)
+		for (uint32_t i = 0; i < module->code->info.kernel_count; i++)
+			if (module->kernels[i].object == kernel_object)
+				return module->kernels[i].code->info.name;
+	return NULL;
+}
+
 int aql_module_load(struct aql_device *device, struct aql_code *code,
 		    struct aql_module **new_module)
 {
@@ -133,6 +134,7 @@ int aql_module_load(struct aql_device *device, struct aql_code *code,
 	pthread_mutex_lock(&device->lock);
 	LIST_INSERT_HEAD(&device->modules, module, link);
 	device->release_modules = release_modules;
+	device->kernel_name = kernel_name;
 	pthread_mutex_unlock(&device->lock);
 	*new_module = module;
 	return 0;
@@ -187,7 +189,8 @@ int aql_module_global(struct aql_module *module, const char *name, void *pointer
 		return libaql_fail(-ENOTUNIQ, "several static variables are named \"%s\"", name);
 	if (!symbol)
 		return libaql_fail(-ENOENT, "the code object has no variable named \"%s\"", name);
-	libaql_buffer_expose(module->device, module->image);
+	if (module->in_vram)
+		libaql_buffer_expose(module->device, module->image);
 	address = module->image + symbol->offset;
 	memcpy(pointer, (const void *)&address, sizeof(address));
 	if (size)

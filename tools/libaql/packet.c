@@ -97,7 +97,8 @@ static int read_axis(const struct aql_launch *launch, int axis, uint64_t *grid, 
 	*group = group_left_out ? 1 : axis_of(&launch->group, axis);
 	if (launch->dimensions && (uint64_t)axis >= launch->dimensions) {
 		if (*grid > 1 || *group > 1 || axis_of(&launch->global_offset, axis))
-			return libaql_fail(-EINVAL, "dimensions is %" PRIu64 ", but axis %c is used",
+			return libaql_fail(-EINVAL,
+					   "dimensions is %" PRIu64 ", but axis %c is used",
 					   launch->dimensions, 'x' + axis);
 		*grid = 1;
 		*group = 1;
@@ -217,9 +218,9 @@ static int check_axis_rules(const struct aql_kernel_info *info, int axis, uint64
 	uint64_t groups = (items + group - 1) / group;
 
 	if (info->uniform_workgroups && items % group)
-		return libaql_fail(-EINVAL, "grid_size_%c is %" PRIu64 ", but the kernel was compiled "
-				   "for whole workgroups of %" PRIu64 " (.uniform_work_group_size)",
-				   'x' + axis, items, group);
+		return libaql_fail(-EINVAL, "grid_size_%c is %" PRIu64 ", but the kernel was "
+				   "compiled for whole workgroups of %" PRIu64
+				   " (.uniform_work_group_size)", 'x' + axis, items, group);
 	if (info->max_workgroups[axis] && groups > info->max_workgroups[axis])
 		return libaql_fail(-EINVAL, "the grid has %" PRIu64 " workgroups along %c, but the "
 				   "kernel was compiled for at most %u (.max_num_workgroups_%c)",

@@ -1,9 +1,19 @@
 /* SPDX-License-Identifier: MIT */
-/* The inside of a queue. */
+/*
+ * The inside of a queue. Its files call downward only:
+ *
+ *   queue, control, submit, finish	the public calls
+ *   kernarg, scratch			memory for dispatches
+ *   fence, queue_memory		knowing when that memory is free again
+ *   ring				slots, the lock and the doorbell
+ */
 #ifndef LIBAQL_QUEUE_INTERNAL_H
 #define LIBAQL_QUEUE_INTERNAL_H
 
 #include "internal.h"
+
+/* The queue's own signals count down from here, and so never read 0, which means "complete". */
+#define COUNTDOWN_START	(INT64_MAX - 1)
 
 /* Shared with the command processor; it follows the ring in the same buffer. */
 struct queue_control {
@@ -11,7 +21,7 @@ struct queue_control {
 	struct aql_amd_signal inactive;
 };
 
-/* Memory that dispatches use, and that is the library's again after a fence. */
+/* A buffer that dispatches use. Once retired, it is free when fence number @fence has passed. */
 struct queue_memory {
 	STAILQ_ENTRY(queue_memory) link;
 	uint8_t *base;
@@ -21,12 +31,24 @@ struct queue_memory {
 
 STAILQ_HEAD(queue_memory_list, queue_memory);
 
+/* The last packet that the library has appended. If it is complete, the queue may be idle. */
+struct queue_tail {
+	/* One past its index. */
+	uint64_t end;
+	/* Its number if it is a fence, or else 0. */
+	uint64_t fence;
+	/* Its completion signal, if that also vouches for all earlier packets. */
+	struct aql_signal *signal;
+	/* queue_amendments() at the time. */
+	uint32_t amendments;
+};
+
 struct aql_queue {
 	struct aql_device *device;
 	LIST_ENTRY(aql_queue) link;
 	union aql_packet *ring;
 	struct queue_control *control;
-	/* NULL on a CHECKED queue, which is kicked. */
+	/* NULL on a CHECKED queue, whose packets are announced by an ioctl. */
 	uint64_t *doorbell;
 	uint64_t doorbell_mmap_offset;
 	uint64_t timeout_ns;
@@ -34,22 +56,25 @@ struct aql_queue {
 	uint32_t slots;
 	uint32_t flags;
 	uint32_t id;
-	/* Atomic. Rejected packets that the caller has asked to skip. */
-	uint32_t skips;
 	/* It runs one wave at a time, and needs scratch for no more. */
 	bool single_wave;
+	/* Each fence takes 1 from it. */
+	struct aql_signal *fence_signal;
+	/* Completes launches that have no signal of their own, for polls. It never interrupts. */
+	struct aql_signal *progress_signal;
+
+	/* Atomic. Rejected packets that the caller has skipped, and that it has replaced. */
+	uint32_t skips, replacements;
 	/* Held from reading which packet is rejected until it has been skipped. */
 	pthread_mutex_t skip_lock;
 
 	/*
-	 * Guards the next group, and keeps a fence behind every launch whose memory
-	 * it covers. Raw producers do not take it.
+	 * The queue's lock. It guards the fields down to the next lock, and keeps each fence behind
+	 * the launches whose memory it covers. Producers of raw packets do not take it.
 	 */
 	pthread_mutex_t lock;
 	/* One past the last packet that the holder has published but not rung, or 0. */
 	uint64_t unrung;
-	/* Created on first use. Each fence takes 1 from it. */
-	struct aql_signal *fence_signal;
 	uint64_t fences_sent;
 	struct queue_memory *kernargs;
 	size_t kernargs_used;
@@ -61,9 +86,13 @@ struct aql_queue {
 	/* Oldest first. */
 	struct queue_memory_list retired_kernargs, retired_scratch;
 
-	/* Guards the rest. Nests inside the other lock, and is never held across a wait. */
+	/* Lets a poll read @tail while a producer waits for room. Writers hold both locks. */
+	pthread_mutex_t tail_lock;
+	struct queue_tail tail;
+
+	/* Guards the fields below. It nests inside the queue's lock, and is held only briefly. */
 	pthread_mutex_t scratch_lock;
-	/* Changes under both locks. */
+	/* Writers hold both locks. */
 	uint32_t scratch_wave_bytes;
 	/* Calls of aql_queue_submit() that rely on that size and have yet to publish. */
 	uint32_t scratch_holders;
@@ -73,42 +102,87 @@ struct aql_queue {
 
 static inline uint64_t queue_read_index(const struct aql_queue *queue)
 {
-	/* Pairs with the command processor, which is done with a slot before it moves this. */
-	return __atomic_load_n(&queue->control->amd.read_dispatch_id, __ATOMIC_ACQUIRE);
+	return libaql_read_index(&queue->control->amd);
 }
 
-/* queue.c */
+static inline uint64_t queue_write_index(const struct aql_queue *queue)
+{
+	return __atomic_load_n(&queue->control->amd.write_dispatch_id, __ATOMIC_RELAXED);
+}
+
+/* Changes whenever a packet is withdrawn, after which signals no longer vouch for the ring. */
+static inline uint32_t queue_amendments(const struct aql_queue *queue)
+{
+	return __atomic_load_n(&queue->skips, __ATOMIC_SEQ_CST) +
+	       __atomic_load_n(&queue->replacements, __ATOMIC_SEQ_CST);
+}
+
+/* Whether the packet's completion means that all earlier work is complete and visible too. */
+static inline bool completes_all_before(const union aql_packet *packet)
+{
+	unsigned int release = packet->header >> AQL_HEADER_RELEASE_SHIFT & AQL_HEADER_SCOPE_MASK;
+
+	return packet->header & AQL_HEADER_BARRIER && release == AQL_FENCE_SYSTEM;
+}
+
+/* A barrier with no dependencies yet, which completes @done after all earlier packets. */
+static inline union aql_packet libaql_barrier_packet(const struct aql_signal *done)
+{
+	return (union aql_packet){ .barrier = {
+		.header = aql_header(AQL_PACKET_BARRIER_AND, true, AQL_FENCE_SYSTEM,
+				     AQL_FENCE_SYSTEM),
+		.completion_signal = aql_signal_handle(done),
+	} };
+}
+
+/* ring.c */
+
+/* Takes the queue's lock. Fails only in a forked child. */
 int libaql_queue_lock(struct aql_queue *queue);
-/* Rings for what libaql_queue_append() has left. Returns @error, or else that result. */
-int libaql_queue_unlock(struct aql_queue *queue, int error);
-
-/* ring.c; the first two need the queue's lock. The caller claims the packet's signal. */
-int libaql_queue_append(struct aql_queue *queue, const union aql_packet *packet);
-int libaql_queue_flush(struct aql_queue *queue);
-/* Takes the lock once the ring has a free slot, unless either takes until @deadline. */
+/* Takes it once the ring has a free slot, or fails at @deadline. */
 int libaql_queue_lock_with_room(struct aql_queue *queue, int64_t deadline);
+/* Rings for the packets appended, and unlocks. Returns the doorbell's error, or else @error. */
+int libaql_queue_unlock(struct aql_queue *queue, int error);
+/* Publishes @packet, whose signal @done the caller has claimed. Needs the lock. */
+int libaql_ring_append(struct aql_queue *queue, const union aql_packet *packet,
+		       struct aql_signal *done);
+/* Refuses a batch that is empty or larger than the ring. */
+int libaql_ring_check_count(const struct aql_queue *queue, uint32_t count);
+/* Fails, with no error text, if the queue has stopped short of packet @index. */
+int libaql_ring_check_progress(struct aql_queue *queue, uint64_t index);
 /* Sleeps until the packets before @index have started. @what begins the error text. */
-int libaql_queue_await_start(struct aql_queue *queue, uint64_t index, const char *what);
+int libaql_ring_await_start(struct aql_queue *queue, uint64_t index, const char *what);
 
-/* fence.c; all need the queue's lock. */
-int libaql_fence_append(struct aql_queue *queue);
-/* Takes the oldest entry off @list, if the GPU is done with it. */
-struct queue_memory *libaql_fence_reclaim(struct aql_queue *queue, struct queue_memory_list *list);
+/* queue_memory.c */
+
 int libaql_queue_memory_alloc(struct aql_queue *queue, size_t size, unsigned int flags,
 			      struct queue_memory **memory);
 void libaql_queue_memory_free(struct aql_queue *queue, struct queue_memory *memory);
-/* The memory is valid for the next packet that is appended. */
+
+/* fence.c */
+
+/* Appends the next fence, whose number is then @queue->fences_sent. Needs the lock. */
+int libaql_fence_append(struct aql_queue *queue);
+bool libaql_fence_has_passed(const struct aql_queue *queue, uint64_t fence);
+/* Takes the oldest entry off @list, if its fence has passed. Needs the lock. */
+struct queue_memory *libaql_fence_reclaim(struct aql_queue *queue, struct queue_memory_list *list);
+
+/* kernarg.c */
+
+/* Gets memory for the arguments of the next packet that is appended. Needs the lock. */
 int libaql_kernarg_alloc(struct aql_queue *queue, size_t size, size_t align, void **kernarg);
 
-/* scratch.c; the first three need the queue's lock. */
+/* scratch.c */
+
+/* The scratch that one wave takes. */
+uint32_t libaql_scratch_wave_bytes(uint32_t private_bytes, uint32_t lanes);
+/* Gives each wave at least @wave_bytes. Needs the lock. */
 int libaql_scratch_grow(struct aql_queue *queue, uint32_t wave_bytes);
-void libaql_scratch_reclaim(struct aql_queue *queue);
-/* Frees large scratch if the queue has no packets but the @completed ones. */
+/* Frees large scratch if the queue has no packets but the @completed ones. Needs the lock. */
 void libaql_scratch_trim(struct aql_queue *queue, uint64_t completed);
 /* Keeps scratch from shrinking until the release. Returns whether it has @wave_bytes. */
 bool libaql_scratch_hold(struct aql_queue *queue, uint32_t wave_bytes);
 void libaql_scratch_release(struct aql_queue *queue);
-uint32_t libaql_scratch_wave_bytes(uint32_t private_bytes, uint32_t lanes);
 /* If the queue has @wave_bytes, notes that the packet at @index is going to use them. */
 bool libaql_scratch_claim(struct aql_queue *queue, uint64_t index, uint32_t wave_bytes);
 

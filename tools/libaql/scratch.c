@@ -34,7 +34,10 @@ uint32_t libaql_scratch_wave_bytes(uint32_t private_bytes, uint32_t lanes)
 	/* Lanes are interleaved by dword. */
 	uint64_t bytes = align_up(align_up(private_bytes, 4) * lanes, TMPRING_GRANULE);
 
-	/* Only a guess of 64 lanes gets here, and then the kernel has 32 or is rejected. */
+	/*
+	 * A raw packet is assumed to have 64 lanes, which may exceed the limit. Its kernel then
+	 * has 32 lanes and fits, or the packet is going to be rejected.
+	 */
 	return bytes < (uint64_t)AQL_MAX_WAVE_SCRATCH ? bytes : AQL_MAX_WAVE_SCRATCH;
 }
 
@@ -70,7 +73,8 @@ void libaql_scratch_release(struct aql_queue *queue)
 	pthread_mutex_unlock(&queue->scratch_lock);
 }
 
-void libaql_scratch_reclaim(struct aql_queue *queue)
+/* Frees outgrown scratch whose last users have completed. */
+static void reclaim(struct aql_queue *queue)
 {
 	struct queue_memory *memory;
 
@@ -142,7 +146,7 @@ static int install_once_users_started(struct aql_queue *queue, const struct layo
 		int error;
 
 		pthread_mutex_unlock(&queue->scratch_lock);
-		error = libaql_queue_await_start(queue, end, "cannot grow scratch while in use");
+		error = libaql_ring_await_start(queue, end, "cannot grow scratch while in use");
 		if (error)
 			return error;
 		pthread_mutex_lock(&queue->scratch_lock);
@@ -158,14 +162,14 @@ void libaql_scratch_trim(struct aql_queue *queue, uint64_t completed)
 	struct layout smaller = {};
 	bool idle;
 
+	reclaim(queue);
 	if (!queue->scratch_is_large || queue->scratch_wave_bytes <= queue->reserved_wave_bytes)
 		return;
 	if (queue->reserved_wave_bytes && allocate(queue, queue->reserved_wave_bytes, &smaller))
 		return;
 
 	pthread_mutex_lock(&queue->scratch_lock);
-	idle = !queue->scratch_holders &&
-	       __atomic_load_n(&queue->control->amd.write_dispatch_id, __ATOMIC_RELAXED) == completed;
+	idle = !queue->scratch_holders && queue_write_index(queue) == completed;
 	if (idle)
 		install(queue, &smaller);
 	pthread_mutex_unlock(&queue->scratch_lock);
@@ -175,6 +179,7 @@ void libaql_scratch_trim(struct aql_queue *queue, uint64_t completed)
 		libaql_queue_memory_free(queue, spare);
 }
 
+/* Lets the command processor go on, if it has stopped for lack of scratch. */
 static void end_stall(struct aql_queue *queue)
 {
 	__s64 *inactive = &queue->control->inactive.value;
@@ -189,6 +194,7 @@ int libaql_scratch_grow(struct aql_queue *queue, uint32_t wave_bytes)
 	struct layout larger;
 	int error;
 
+	reclaim(queue);
 	if (wave_bytes <= queue->scratch_wave_bytes)
 		return 0;
 	error = allocate(queue, wave_bytes, &larger);
@@ -227,7 +233,7 @@ int aql_queue_grow_scratch(struct aql_queue *queue, uint64_t bytes)
 		return libaql_queue_unlock(queue, error);
 	if (queue->reserved_wave_bytes < wave_bytes)
 		queue->reserved_wave_bytes = wave_bytes;
-	/* The stall may have come just after an earlier call made it needless. */
+	/* The hardware may have stalled just before an earlier call grew the scratch. */
 	end_stall(queue);
 	return libaql_queue_unlock(queue, 0);
 }

@@ -4,7 +4,7 @@
 
 #include "internal.h"
 
-/* Slabs double from one page, so few signals cost little and a million few binds. */
+/* Each slab is twice the last, so a few signals cost one page and a million need few binds. */
 #define FIRST_SLAB_SIGNALS	(PAGE_BYTES / sizeof(struct aql_amd_signal))
 #define MAX_SLAB_SIGNALS	32768U
 
@@ -33,6 +33,7 @@ static int add_slab(struct aql_device *device, size_t count)
 
 	pthread_mutex_lock(&device->lock);
 	while (count--) {
+		pthread_mutex_init(&slab->signals[count].completion.lock, NULL);
 		slab->signals[count].device = device;
 		slab->signals[count].amd = &memory[count];
 		SLIST_INSERT_HEAD(&device->free_signals, &slab->signals[count], free_link);
@@ -108,13 +109,12 @@ int aql_signal_create(struct aql_device *device, int64_t value, uint32_t flags,
 	error = take_signal(device, &signal);
 	if (error)
 		return error;
-	signal->completion = (struct completion){ PTHREAD_MUTEX_INITIALIZER, .settled = value };
-	*signal->amd = (struct aql_amd_signal){ .value = value };
+	libaql_completion_reset(signal, value);
 	create.address = (uintptr_t)signal->amd;
-	error = libaql_ioctl(device, DRM_IOCTL_AQL_SIGNAL_CREATE, &create);
+	error = aql_raw_signal_create(device, &create, sizeof(create));
 	if (error) {
 		put_signal(signal);
-		return libaql_fail_ioctl(device, 0, error, "cannot create a signal");
+		return error;
 	}
 	signal->id = create.signal_id;
 	*new_signal = signal;
@@ -183,14 +183,9 @@ struct aql_signal *libaql_signal_find(const struct aql_device *device, uint64_t 
  */
 static int wake_waiters(struct aql_signal *signal)
 {
-	struct drm_aql_signal_notify notify = { .signal_id = signal->id };
-	int error;
-
 	if (!__atomic_load_n(&signal->amd->waiters, __ATOMIC_SEQ_CST))
 		return 0;
-	error = libaql_ioctl(signal->device, DRM_IOCTL_AQL_SIGNAL_NOTIFY, &notify);
-	return error ? libaql_fail_ioctl(signal->device, 0, error, "cannot wake signal %u",
-					 notify.signal_id) : 0;
+	return aql_raw_signal_notify(signal->device, signal->id);
 }
 
 /* The change may release a barrier, and the kernels behind it must see what the CPU has written. */

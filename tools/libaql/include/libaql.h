@@ -69,6 +69,7 @@ int64_t aql_deadline(uint64_t timeout_ns);
 
 #include "libaql/gpu.h"
 #include "libaql/memory.h"
+#include "libaql/raw.h"
 #include "libaql/signal.h"
 #include "libaql/queue.h"
 #include "libaql/text.h"

@@ -9,34 +9,11 @@
 
 #include "check.h"
 
-static struct {
-	const char *name;
-	void (*run)(void);
-} tests[64];
-static size_t test_count;
-static bool failed;
-
-void add_test(const char *name, void (*run)(void))
+void assert_failure(int result, int error, const char *words)
 {
-	if (test_count == ARRAY_SIZE(tests))
-		errx(1, "too many tests");
-	tests[test_count].name = name;
-	tests[test_count++].run = run;
-}
-
-bool check(bool holds, const char *file, int line, const char *text)
-{
-	if (!holds) {
-		printf("# %s:%d: %s (last error: %s)\n", file, line, text, aql_error());
-		failed = true;
-	}
-	return holds;
-}
-
-void check_failure(int result, int error, const char *words, const char *file, int line)
-{
-	check(result == error, file, line, "wrong result");
-	check(strstr(aql_error(), words) && !strchr(aql_error(), '\n'), file, line, words);
+	if (result != error || !strstr(aql_error(), words) || strchr(aql_error(), '\n'))
+		fail_msg("expected %d and \"%s\", got %d and \"%s\"", error, words, result,
+			 aql_error());
 }
 
 struct blob new_blob(size_t size)
@@ -109,19 +86,4 @@ struct aql_kernel unloaded_kernel(const struct aql_code *code, int index)
 	if (index < 0)
 		errx(1, "%s", aql_error());
 	return (struct aql_kernel){ unbacked_queue()->device, &code->kernels[index], 0x10000 };
-}
-
-int main(void)
-{
-	int status = 0;
-
-	setlinebuf(stdout);
-	printf("TAP version 13\n1..%zu\n", test_count);
-	for (size_t i = 0; i < test_count; i++) {
-		failed = false;
-		tests[i].run();
-		printf("%s %zu %s\n", failed ? "not ok" : "ok", i + 1, tests[i].name);
-		status |= failed;
-	}
-	return status;
 }

@@ -1,28 +1,23 @@
 /* SPDX-License-Identifier: MIT */
-/* TAP for the tests that need no GPU, and the stand-ins that they use for one. */
+/* What the tests that need no GPU share, and their stand-ins for one. */
 #ifndef LIBAQL_TESTS_CHECK_H
 #define LIBAQL_TESTS_CHECK_H
+
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <cmocka.h>
 
 #include "../launch.h"
 /* The tests call the library as its users do. */
 #include <libaql/sizes.h>
 
-#define CHECK(condition)	check(condition, __FILE__, __LINE__, #condition)
 /* The call fails with -@error, and says why in one line that holds @words. */
-#define CHECK_FAILS(call, error, words) check_failure(call, -(error), words, __FILE__, __LINE__)
+#define assert_fails(call, error, words)	assert_failure(call, -(error), words)
 
-/* Defines a test and adds it to those that main() runs. */
-#define TEST(name)								\
-	static void name(void);							\
-	static __attribute__((constructor)) void add_##name(void)		\
-	{									\
-		add_test(#name, name);						\
-	}									\
-	static void name(void)
-
-void add_test(const char *name, void (*run)(void));
-bool check(bool holds, const char *file, int line, const char *text);
-void check_failure(int result, int error, const char *words, const char *file, int line);
+void assert_failure(int result, int error, const char *words);
 
 struct blob {
 	uint8_t *bytes;

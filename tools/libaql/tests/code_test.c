@@ -17,7 +17,7 @@ static const struct aql_kernel_info *kernel_named(const struct aql_code *code, c
 	return aql_kernel_info(&kernel);
 }
 
-TEST(every_version_parses)
+static void every_version_parses(void **unused)
 {
 	static const struct {
 		const char *path, *processor;
@@ -35,32 +35,32 @@ TEST(every_version_parses)
 		struct aql_code *code = open_code(objects[i].path);
 		const struct aql_code_info *info = aql_code_info(code);
 
-		CHECK(!strcmp(info->processor, objects[i].processor));
-		CHECK(info->version == objects[i].version);
-		CHECK(aql_code_kernel(code, info->kernel_count - 1));
-		CHECK(!aql_code_kernel(code, info->kernel_count));
-		CHECK(kernel_named(code, "reverse")->wave_size == objects[i].wave_size);
-		CHECK(kernel_named(code, "reverse")->arg_count == 3);
-		CHECK(kernel_named(code, "reverse")->group_segment_size >= 20);
-		CHECK(kernel_named(code, "private_4096")->private_segment_size >= 4096);
-		CHECK(info->version < 5 || kernel_named(code, "recurse")->dynamic_stack);
+		assert_true(!strcmp(info->processor, objects[i].processor));
+		assert_true(info->version == objects[i].version);
+		assert_true(aql_code_kernel(code, info->kernel_count - 1));
+		assert_true(!aql_code_kernel(code, info->kernel_count));
+		assert_true(kernel_named(code, "reverse")->wave_size == objects[i].wave_size);
+		assert_true(kernel_named(code, "reverse")->arg_count == 3);
+		assert_true(kernel_named(code, "reverse")->group_segment_size >= 20);
+		assert_true(kernel_named(code, "private_4096")->private_segment_size >= 4096);
+		assert_true(info->version < 5 || kernel_named(code, "recurse")->dynamic_stack);
 		aql_code_close(code);
 	}
 }
 
-TEST(arguments_are_described)
+static void arguments_are_described(void **unused)
 {
 	struct aql_code *code = open_code("opencl.hsaco");
 	const struct aql_arg_info *mixed = kernel_named(code, "mixed_args")->args;
 	const struct aql_arg_info *local = kernel_named(code, "local_args")->args;
 
-	CHECK(mixed[0].kind == AQL_ARG_BUFFER && !strcmp(mixed[0].name, "out"));
-	CHECK(mixed[1].kind == AQL_ARG_VALUE && mixed[1].offset == 8 && mixed[1].size == 1);
-	CHECK(mixed[2].offset == 16 && mixed[2].size == 16);
-	CHECK(!strcmp(mixed[4].type_name, "double"));
-	CHECK(local[2].kind == AQL_ARG_LOCAL && local[2].pointee_align == 8);
-	CHECK(kernel_named(code, "copy_hidden")->arg_count == 2);
-	CHECK(kernel_named(code, "fixed_group")->required_workgroup_size[1] == 4);
+	assert_true(mixed[0].kind == AQL_ARG_BUFFER && !strcmp(mixed[0].name, "out"));
+	assert_true(mixed[1].kind == AQL_ARG_VALUE && mixed[1].offset == 8 && mixed[1].size == 1);
+	assert_true(mixed[2].offset == 16 && mixed[2].size == 16);
+	assert_true(!strcmp(mixed[4].type_name, "double"));
+	assert_true(local[2].kind == AQL_ARG_LOCAL && local[2].pointee_align == 8);
+	assert_true(kernel_named(code, "copy_hidden")->arg_count == 2);
+	assert_true(kernel_named(code, "fixed_group")->required_workgroup_size[1] == 4);
 	aql_code_close(code);
 }
 
@@ -79,14 +79,14 @@ static uintptr_t pointer_at(const struct aql_code *code, const uint8_t *image, c
 	return value - (uintptr_t)image;
 }
 
-TEST(pointers_are_relocated)
+static void pointers_are_relocated(void **unused)
 {
 	struct aql_code *code = open_code("v5.hsaco");
 	uint8_t *image = calloc(1, code->info.image_bytes);
 
 	libaql_image_write(code, image);
-	CHECK(pointer_at(code, image, "third_prime") == offset_of(code, "primes") + 8);
-	CHECK(pointer_at(code, image, "to_exported") == offset_of(code, "exported"));
+	assert_true(pointer_at(code, image, "third_prime") == offset_of(code, "primes") + 8);
+	assert_true(pointer_at(code, image, "to_exported") == offset_of(code, "exported"));
 	free(image);
 	aql_code_close(code);
 }
@@ -95,14 +95,13 @@ static void check_is_hip(struct blob blob)
 {
 	struct aql_code *code;
 
-	if (CHECK(!aql_code_parse(blob.bytes, blob.size, &code))) {
-		CHECK(aql_code_find(code, "_Z5twiceIiEvPT_") == 0);
-		aql_code_close(code);
-	}
+	assert_true(!aql_code_parse(blob.bytes, blob.size, &code));
+	assert_true(aql_code_find(code, "_Z5twiceIiEvPT_") == 0);
+	aql_code_close(code);
 	free(blob.bytes);
 }
 
-TEST(bundles_yield_our_gpus_code)
+static void bundles_yield_our_gpus_code(void **unused)
 {
 	struct blob bundle = read_blob("bundle.hsaco");
 
@@ -113,75 +112,75 @@ TEST(bundles_yield_our_gpus_code)
 	check_is_hip(bundle);
 }
 
-TEST(bundle_for_other_gpus_lists_them)
+static void bundle_for_other_gpus_lists_them(void **unused)
 {
 	struct blob bundle = read_blob("bundle.hsaco");
 	char *id = memmem(bundle.bytes, bundle.size, "gfx1100", 7);
 	struct aql_code *code;
 
 	id[6] = '2';
-	CHECK_FAILS(aql_code_parse(bundle.bytes, bundle.size, &code), ENOEXEC,
-		    "has code for gfx90a, gfx1102, but the GPU is gfx1100");
+	assert_fails(aql_code_parse(bundle.bytes, bundle.size, &code), ENOEXEC,
+		     "has code for gfx90a, gfx1102, but the GPU is gfx1100");
 	free(bundle.bytes);
 }
 
-TEST(wrong_files_are_named)
+static void wrong_files_are_named(void **unused)
 {
 	struct aql_code *code;
 
-	CHECK_FAILS(aql_code_open("absent.hsaco", &code), ENOENT, "absent.hsaco: No such file");
-	CHECK_FAILS(aql_code_open("two\nlines\033", &code), ENOENT, "two?lines?: No such file");
-	CHECK_FAILS(aql_code_open(".", &code), EISDIR, ".: Is a directory");
-	CHECK_FAILS(aql_code_open("/dev/null", &code), ENOEXEC, "it is empty");
-	CHECK_FAILS(aql_code_open("/dev/zero", &code), ENOEXEC, "not a code object");
-	CHECK_FAILS(aql_code_open("/proc/self/exe", &code), ENOEXEC, "not an AMD GPU");
-	CHECK_FAILS(aql_code_open("gfx90a.hsaco", &code), ENOEXEC, "compiled for gfx90a");
-	CHECK_FAILS(aql_code_open("unlinked.hsaco", &code), ENOEXEC, "without -c");
-	CHECK_FAILS(aql_code_open("undefined.hsaco", &code), ENOEXEC, "\"elsewhere\"");
-	CHECK_FAILS(aql_code_open("unrun.hsaco", &code), ENOEXEC, "no kernel that runs them");
-	CHECK_FAILS(aql_code_parse("kernel void k() {}", 18, &code), ENOEXEC, "not a code object");
+	assert_fails(aql_code_open("absent.hsaco", &code), ENOENT, "absent.hsaco: No such file");
+	assert_fails(aql_code_open("two\nlines\033", &code), ENOENT, "two?lines?: No such file");
+	assert_fails(aql_code_open(".", &code), EISDIR, ".: Is a directory");
+	assert_fails(aql_code_open("/dev/null", &code), ENOEXEC, "it is empty");
+	assert_fails(aql_code_open("/dev/zero", &code), ENOEXEC, "not a code object");
+	assert_fails(aql_code_open("/proc/self/exe", &code), ENOEXEC, "not an AMD GPU");
+	assert_fails(aql_code_open("gfx90a.hsaco", &code), ENOEXEC, "compiled for gfx90a");
+	assert_fails(aql_code_open("unlinked.hsaco", &code), ENOEXEC, "without -c");
+	assert_fails(aql_code_open("undefined.hsaco", &code), ENOEXEC, "\"elsewhere\"");
+	assert_fails(aql_code_open("unrun.hsaco", &code), ENOEXEC, "no kernel that runs them");
+	assert_fails(aql_code_parse("kernel void k() {}", 18, &code), ENOEXEC, "not a code object");
 }
 
-TEST(long_path_keeps_the_cause)
+static void long_path_keeps_the_cause(void **unused)
 {
 	char path[PATH_MAX] = "";
 	struct aql_code *code;
 
 	for (size_t i = 0; i < sizeof(path) - 1; i++)
 		path[i] = i % 2 ? '/' : 'x';
-	CHECK_FAILS(aql_code_open(path, &code), ENOENT, "No such file");
+	assert_fails(aql_code_open(path, &code), ENOENT, "No such file");
 }
 
-TEST(missing_kernel_lists_the_others)
+static void missing_kernel_lists_the_others(void **unused)
 {
 	struct aql_code *code = open_code("opencl.hsaco");
 
-	CHECK_FAILS(aql_code_find(code, "mixed"), ENOENT,
-		    "\"mixed\"; the code object has copy_hidden, fixed_group, local_args, ");
+	assert_fails(aql_code_find(code, "mixed"), ENOENT,
+		     "\"mixed\"; the code object has copy_hidden, fixed_group, local_args, ");
 	aql_code_close(code);
 }
 
-TEST(every_truncation_is_refused)
+static void every_truncation_is_refused(void **unused)
 {
 	struct blob blob = read_blob("opencl.hsaco");
 	struct aql_code *code;
 
 	for (size_t size = SELFMAG; size < blob.size; size++)
-		CHECK_FAILS(aql_code_parse(blob.bytes, size, &code), ENOEXEC, "cut short");
+		assert_fails(aql_code_parse(blob.bytes, size, &code), ENOEXEC, "cut short");
 	free(blob.bytes);
 }
 
-TEST(old_version_is_named)
+static void old_version_is_named(void **unused)
 {
 	struct blob blob = read_blob("v4.hsaco");
 	struct aql_code *code;
 
 	blob.bytes[EI_ABIVERSION]--;
-	CHECK_FAILS(aql_code_parse(blob.bytes, blob.size, &code), ENOEXEC, "version 3");
+	assert_fails(aql_code_parse(blob.bytes, blob.size, &code), ENOEXEC, "version 3");
 	free(blob.bytes);
 }
 
-TEST(oversized_is_refused)
+static void oversized_is_refused(void **unused)
 {
 	struct blob blob = read_blob("v5.hsaco");
 	const Elf64_Ehdr *header = (const Elf64_Ehdr *)blob.bytes;
@@ -191,21 +190,42 @@ TEST(oversized_is_refused)
 	char path[32];
 
 	snprintf(path, sizeof(path), "/proc/self/fd/%d", sparse);
-	CHECK(!ftruncate(sparse, AQL_MAX_CODE_BYTES + 1L));
-	CHECK_FAILS(aql_code_open(path, &code), EFBIG, "too large");
+	assert_true(!ftruncate(sparse, AQL_MAX_CODE_BYTES + 1L));
+	assert_fails(aql_code_open(path, &code), EFBIG, "too large");
 	close(sparse);
 
 	for (int i = 0; i < header->e_phnum; i++)
 		segments[i].p_memsz = 1ULL << 40;
-	CHECK_FAILS(aql_code_parse(blob.bytes, blob.size, &code), EFBIG, "too large");
+	assert_fails(aql_code_parse(blob.bytes, blob.size, &code), EFBIG, "too large");
 	free(blob.bytes);
 }
 
-TEST(other_nodes_are_not_opened)
+static void other_nodes_are_not_opened(void **unused)
 {
 	struct aql_device *device;
 
-	CHECK_FAILS(aql_device_open_path("/dev/null", &device), ENOTTY, "/dev/null: not a DRM");
-	CHECK_FAILS(aql_device_open_path("absent", &device), ENOENT, "absent: No such file");
-	CHECK_FAILS(aql_device_open_fd(-1, &device), EBADF, "descriptor -1");
+	assert_fails(aql_device_open_path("/dev/null", &device), ENOTTY, "/dev/null: not a DRM");
+	assert_fails(aql_device_open_path("absent", &device), ENOENT, "absent: No such file");
+	assert_fails(aql_device_open_fd(-1, &device), EBADF, "descriptor -1");
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(every_version_parses),
+		cmocka_unit_test(arguments_are_described),
+		cmocka_unit_test(pointers_are_relocated),
+		cmocka_unit_test(bundles_yield_our_gpus_code),
+		cmocka_unit_test(bundle_for_other_gpus_lists_them),
+		cmocka_unit_test(wrong_files_are_named),
+		cmocka_unit_test(long_path_keeps_the_cause),
+		cmocka_unit_test(missing_kernel_lists_the_others),
+		cmocka_unit_test(every_truncation_is_refused),
+		cmocka_unit_test(old_version_is_named),
+		cmocka_unit_test(oversized_is_refused),
+		cmocka_unit_test(other_nodes_are_not_opened),
+	};
+
+	cmocka_set_message_output(CM_OUTPUT_TAP);
+	return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -96,7 +96,7 @@ static bool survives(struct blob blob)
 	int error = aql_code_parse(blob.bytes, blob.size, &code);
 
 	if (error) {
-		CHECK(error == -ENOEXEC || error == -EFBIG || error == -ENOMEM);
+		assert_true(error == -ENOEXEC || error == -EFBIG || error == -ENOMEM);
 		return false;
 	}
 	if (code->info.image_bytes <= LARGEST_IMAGE) {
@@ -112,7 +112,7 @@ static bool survives(struct blob blob)
 	return true;
 }
 
-TEST(loader_survives_damage)
+static void loader_survives_damage(void **unused)
 {
 	unsigned long seed = setting("AQL_FUZZ_SEED", 1), accepted = 0;
 	unsigned long rounds = setting("AQL_FUZZ_ROUNDS", DEFAULT_ROUNDS);
@@ -135,7 +135,17 @@ TEST(loader_survives_damage)
 	}
 	printf("# seed %lu: %lu of %lu damaged files were accepted\n", seed, accepted, rounds);
 	/* Otherwise the damage is too light to matter, or too heavy to get far. */
-	CHECK(accepted > rounds / 20 && accepted < rounds - rounds / 20);
+	assert_true(accepted > rounds / 20 && accepted < rounds - rounds / 20);
 	for (size_t i = 0; i < ARRAY_SIZE(originals); i++)
 		free(originals[i].bytes);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(loader_survives_damage),
+	};
+
+	cmocka_set_message_output(CM_OUTPUT_TAP);
+	return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -42,10 +42,23 @@ exports_match()
 	nm -D --defined-only lib/libaql.so | awk '$2 != "A" { print $3 }' | sort | diff declared -
 }
 
+# Lists each pair of objects of which the first uses a symbol of the second. tsort fails on a cycle.
+calls_run_one_way()
+{
+	nm -A -g lib/libaql.a | tr : ' ' | awk '
+		$(NF - 1) == "U" { uses[$2, $NF]; next }
+		{ home[$NF] = $2 }
+		END { for (use in uses) { split(use, part, SUBSEP)
+					  if (part[2] in home) print part[1], home[part[2]] } }' >calls
+	test -s calls
+	tsort calls
+}
+
 check "the first example links with the shared library" links_shared
 check "the first example links with the static library" links_static
 check "the first example's kernel compiles" kernel_compiles
 check "the header is C99" header_compiles cc -std=c99 -xc
 check "the header is C++" header_compiles c++ -xc++
 check "the library exports just what the headers declare" exports_match
+check "the library's files have no cycle of calls" calls_run_one_way
 finish

@@ -6,17 +6,17 @@
 
 #include "check.h"
 
-#define SAME_PLACE(field)	CHECK(offsetof(ours, field) == offsetof(theirs, field))
+#define SAME_PLACE(field)	assert_true(offsetof(ours, field) == offsetof(theirs, field))
 #define SAME(field) \
-	(SAME_PLACE(field), CHECK(sizeof(((ours){}).field) == sizeof(((theirs){}).field)))
-#define SAME_ADDRESS(field)	(SAME_PLACE(field), CHECK(sizeof(((ours){}).field) == 8))
+	(SAME_PLACE(field), assert_true(sizeof(((ours){}).field) == sizeof(((theirs){}).field)))
+#define SAME_ADDRESS(field)	(SAME_PLACE(field), assert_true(sizeof(((ours){}).field) == 8))
 
-TEST(dispatch_packet_is_hsas)
+static void dispatch_packet_is_hsas(void **unused)
 {
 	typedef struct aql_dispatch_packet ours;
 	typedef hsa_kernel_dispatch_packet_t theirs;
 
-	CHECK(sizeof(ours) == sizeof(theirs));
+	assert_true(sizeof(ours) == sizeof(theirs));
 	SAME(header);
 	SAME(setup);
 	SAME(workgroup_size_x);
@@ -34,12 +34,12 @@ TEST(dispatch_packet_is_hsas)
 	SAME(completion_signal);
 }
 
-TEST(barrier_packet_is_hsas)
+static void barrier_packet_is_hsas(void **unused)
 {
 	typedef struct aql_barrier_packet ours;
 	typedef hsa_barrier_and_packet_t theirs;
 
-	CHECK(sizeof(ours) == sizeof(theirs));
+	assert_true(sizeof(ours) == sizeof(theirs));
 	SAME(header);
 	SAME(reserved0);
 	SAME(reserved1);
@@ -48,25 +48,25 @@ TEST(barrier_packet_is_hsas)
 	SAME(completion_signal);
 }
 
-TEST(header_is_hsas)
+static void header_is_hsas(void **unused)
 {
-	CHECK(aql_header(AQL_PACKET_DISPATCH, true, AQL_FENCE_AGENT, AQL_FENCE_SYSTEM) ==
+	assert_true(aql_header(AQL_PACKET_DISPATCH, true, AQL_FENCE_AGENT, AQL_FENCE_SYSTEM) ==
 	      (HSA_PACKET_TYPE_KERNEL_DISPATCH | 1 << HSA_PACKET_HEADER_BARRIER |
 	       HSA_FENCE_SCOPE_AGENT << HSA_PACKET_HEADER_SCACQUIRE_FENCE_SCOPE |
 	       HSA_FENCE_SCOPE_SYSTEM << HSA_PACKET_HEADER_SCRELEASE_FENCE_SCOPE));
-	CHECK(aql_header(AQL_PACKET_INVALID, false, 0, 0) == HSA_PACKET_TYPE_INVALID);
-	CHECK(aql_header(AQL_PACKET_BARRIER_AND, false, 0, 0) == HSA_PACKET_TYPE_BARRIER_AND);
-	CHECK(aql_header(AQL_PACKET_BARRIER_OR, false, 0, 0) == HSA_PACKET_TYPE_BARRIER_OR);
-	CHECK((int)DRM_AQL_CONDITION_LT == (int)HSA_SIGNAL_CONDITION_LT);
-	CHECK((int)DRM_AQL_CONDITION_GTE == (int)HSA_SIGNAL_CONDITION_GTE);
+	assert_true(aql_header(AQL_PACKET_INVALID, false, 0, 0) == HSA_PACKET_TYPE_INVALID);
+	assert_true(aql_header(AQL_PACKET_BARRIER_AND, false, 0, 0) == HSA_PACKET_TYPE_BARRIER_AND);
+	assert_true(aql_header(AQL_PACKET_BARRIER_OR, false, 0, 0) == HSA_PACKET_TYPE_BARRIER_OR);
+	assert_true((int)DRM_AQL_CONDITION_LT == (int)HSA_SIGNAL_CONDITION_LT);
+	assert_true((int)DRM_AQL_CONDITION_GTE == (int)HSA_SIGNAL_CONDITION_GTE);
 }
 
-TEST(signal_is_amds)
+static void signal_is_amds(void **unused)
 {
 	typedef struct aql_amd_signal ours;
 	typedef amd_signal_t theirs;
 
-	CHECK(sizeof(ours) == sizeof(theirs));
+	assert_true(sizeof(ours) == sizeof(theirs));
 	SAME(kind);
 	SAME(value);
 	SAME(event_mailbox_ptr);
@@ -76,14 +76,14 @@ TEST(signal_is_amds)
 	SAME_ADDRESS(queue_ptr);
 }
 
-TEST(queue_is_amds)
+static void queue_is_amds(void **unused)
 {
 	typedef struct aql_amd_queue ours;
 	typedef amd_queue_t theirs;
 
-	CHECK(sizeof(ours) == sizeof(theirs));
-	CHECK(offsetof(ours, base_address) == offsetof(theirs, hsa_queue.base_address));
-	CHECK(offsetof(ours, size) == offsetof(theirs, hsa_queue.size));
+	assert_true(sizeof(ours) == sizeof(theirs));
+	assert_true(offsetof(ours, base_address) == offsetof(theirs, hsa_queue.base_address));
+	assert_true(offsetof(ours, size) == offsetof(theirs, hsa_queue.size));
 	SAME(write_dispatch_id);
 	SAME(group_segment_aperture_base_hi);
 	SAME(private_segment_aperture_base_hi);
@@ -96,4 +96,18 @@ TEST(queue_is_amds)
 	SAME(scratch_wave64_lane_byte_size);
 	SAME(queue_properties);
 	SAME(queue_inactive_signal);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(dispatch_packet_is_hsas),
+		cmocka_unit_test(barrier_packet_is_hsas),
+		cmocka_unit_test(header_is_hsas),
+		cmocka_unit_test(signal_is_amds),
+		cmocka_unit_test(queue_is_amds),
+	};
+
+	cmocka_set_message_output(CM_OUTPUT_TAP);
+	return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -4,7 +4,7 @@
 # Set OBJECTS_DIR to where they go.
 
 GPU_SOURCES := $(TOP)/tools/libaql/tests/gpu
-FROM_KERNELS := $(patsubst %,$(OBJECTS_DIR)/%.hsaco,v4 v5 v6 generic wave64 stripped)
+FROM_KERNELS := $(patsubst %,$(OBJECTS_DIR)/%.hsaco,v4 v5 v6 generic wave64 stripped large)
 FROM_OPENCL := $(patsubst %,$(OBJECTS_DIR)/%.hsaco,opencl opencl2 gfx90a unlinked)
 FROM_HIP := $(patsubst %,$(OBJECTS_DIR)/%.hsaco,hip rules)
 FROM_UNITS := $(patsubst %,$(OBJECTS_DIR)/%.hsaco,lifetime names)
@@ -16,6 +16,7 @@ v5_FLAGS := -mcode-object-version=5
 v6_FLAGS := -mcode-object-version=6 -w
 generic_FLAGS := $(v6_FLAGS) -mcpu=gfx11-generic -mllvm --amdgpu-force-generic-version=1
 wave64_FLAGS := -mwavefrontsize64
+large_FLAGS := -DBALLAST_BYTES=0x800000
 stripped_FLAGS := -Wl,-s
 opencl_FLAGS := -cl-kernel-arg-info
 opencl2_FLAGS := -cl-std=CL2.0

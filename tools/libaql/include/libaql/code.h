@@ -141,11 +141,12 @@ const struct aql_kernel_info *aql_code_kernel(const struct aql_code *code, uint3
 int aql_code_find(const struct aql_code *code, const char *name);
 
 /**
- * aql_module_load() - Put a code object into VRAM, relocated and ready to run.
+ * aql_module_load() - Put a code object into the GPU's memory, relocated and ready to run.
  * @device: The device.
  * @code: The code object. Each load has its own globals.
  * @module: Gets the module.
  *
+ * It goes into VRAM, or into system memory if the VRAM that the CPU can reach is full.
  * If it has constructors, this runs them on a queue of their own and waits for them.
  */
 int aql_module_load(struct aql_device *device, struct aql_code *code, struct aql_module **module);
@@ -174,7 +175,7 @@ int aql_module_kernel(struct aql_module *module, const char *name,
 		      const struct aql_kernel **kernel);
 
 /**
- * aql_module_global() - Find a variable. It is in VRAM: see %AQL_MEMORY_VRAM.
+ * aql_module_global() - Find a variable. It counts as %AQL_MEMORY_VRAM if its module is in VRAM.
  * @module: The module.
  * @name: The variable's symbol. A global goes before a ``static`` of the same name; if only
  *	several ``static`` ones have it, the name is refused with ``ENOTUNIQ``.

@@ -9,7 +9,7 @@
 /* Opening a GPU and asking about it. */
 
 /**
- * aql_device_count() - Count the GPUs that the aql driver holds. Needs ``/sys``.
+ * aql_device_count() - Count the aql driver's GPUs that have a node in ``/dev``. Needs ``/sys``.
  */
 int aql_device_count(void);
 

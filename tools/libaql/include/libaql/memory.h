@@ -6,7 +6,7 @@
 #error "Include <libaql.h> instead."
 #endif
 
-/* The ioctls, thinly: for callers that lay out the address space themselves */
+/* Thin wrappers of the ioctls, for callers that lay out the address space themselves. */
 
 /**
  * aql_ioctl() - Make any ioctl, again if it is interrupted.
@@ -94,7 +94,7 @@ int aql_vm_unmap(struct aql_device *device, uint64_t address, uint64_t size);
  */
 int aql_vm_set_param(struct aql_device *device, uint32_t param, uint64_t value);
 
-/* Memory */
+/* Memory whose addresses the library chooses. */
 
 /**
  * enum aql_memory_flags - Kinds of memory. With none, it is system memory that the

@@ -167,7 +167,7 @@ int aql_queue_barrier(struct aql_queue *queue, struct aql_signal *const *after, 
 /**
  * aql_queue_finish() - Sleep until all that was submitted is complete and visible.
  * @queue: The queue.
- * @deadline: When to give up with ``ETIME``.
+ * @deadline: When to give up with ``ETIME``. With 0, this polls.
  *
  * Fails as aql_signal_wait() does. A packet that was skipped before the call no longer counts as
  * submitted. On success, scratch memory of more than a 32nd of VRAM is freed.

@@ -26,6 +26,16 @@
 	aql_queue_status_format(__VA_ARGS__, sizeof(struct drm_aql_queue_status))
 #define aql_vm_status_format(...) \
 	aql_vm_status_format(__VA_ARGS__, sizeof(struct drm_aql_vm_status))
+#define aql_raw_queue_create(...) \
+	aql_raw_queue_create(__VA_ARGS__, sizeof(struct drm_aql_queue_create))
+#define aql_raw_queue_status(...) \
+	aql_raw_queue_status(__VA_ARGS__, sizeof(struct drm_aql_queue_status))
+#define aql_raw_queue_update(...) \
+	aql_raw_queue_update(__VA_ARGS__, sizeof(struct drm_aql_queue_update))
+#define aql_raw_signal_create(...) \
+	aql_raw_signal_create(__VA_ARGS__, sizeof(struct drm_aql_signal_create))
+#define aql_raw_wait(...)	aql_raw_wait(__VA_ARGS__, sizeof(struct drm_aql_wait_item))
+#define aql_raw_watch_arm(...)	aql_raw_watch_arm(__VA_ARGS__, sizeof(struct drm_aql_signal_arm))
 
 /* In C++ a function hides a structure of the same name. A macro with arguments does not. */
 #define aql_launch(...)		aql_launch_kernel(__VA_ARGS__, sizeof(struct aql_launch))

@@ -110,3 +110,7 @@ AQL_KERNEL void use_globals(void)
 	total += *third_prime + *to_exported + zeroed[2999];
 	zeroed[2999] = 10000;
 }
+
+#ifdef BALLAST_BYTES
+__attribute__((visibility("default"))) uint8_t ballast[BALLAST_BYTES];
+#endif

@@ -1,0 +1,170 @@
+// SPDX-License-Identifier: MIT
+/* The ioctls for buffers and for the address space. */
+#include <inttypes.h>
+
+#include "internal.h"
+
+int libaql_gem_create(struct aql_device *device, uint64_t size, uint32_t placement, uint32_t flags,
+		      uint32_t *handle, uint64_t *mmap_offset)
+{
+	struct drm_aql_gem_create create = { .size = size, .placement = placement, .flags = flags };
+	bool vram = placement == DRM_AQL_PLACEMENT_VRAM, visible = flags & DRM_AQL_GEM_CPU_ACCESS;
+	int error = libaql_ioctl(device, DRM_IOCTL_AQL_GEM_CREATE, &create);
+	struct drm_aql_memory_info memory;
+
+	if (error == -ENOMEM && vram && !aql_device_memory(device, &memory, sizeof(memory)))
+		return libaql_fail(error,
+				   "cannot allocate %" PRIu64 " bytes of %sVRAM: %llu are free",
+				   size, visible ? "CPU-visible " : "",
+				   visible ? memory.visible_free : memory.vram_free);
+	if (error)
+		return libaql_fail_ioctl(device, 0, error,
+					 "cannot allocate %" PRIu64 " bytes of %s",
+					 size, vram ? "VRAM" : "system memory");
+	*handle = create.handle;
+	if (mmap_offset)
+		*mmap_offset = create.mmap_offset;
+	return 0;
+}
+
+int aql_gem_create(struct aql_device *device, uint64_t size, uint32_t placement, uint32_t flags,
+		   uint32_t *handle, uint64_t *mmap_offset)
+{
+	int error = libaql_gem_create(device, size, placement, flags, handle, mmap_offset);
+
+	/* The library cannot see when such a buffer is unmapped, so it counts until the close. */
+	if (!error && placement == DRM_AQL_PLACEMENT_VRAM && flags & DRM_AQL_GEM_CPU_ACCESS &&
+	    !__atomic_exchange_n(&device->has_raw_cpu_vram, true, __ATOMIC_RELAXED))
+		libaql_count_cpu_vram(1);
+	return error;
+}
+
+int aql_gem_userptr(struct aql_device *device, const void *pointer, uint64_t size, uint32_t flags,
+		    uint32_t *handle)
+{
+	struct drm_aql_gem_userptr userptr = {
+		.pointer = (uintptr_t)pointer,
+		.size = size,
+		.flags = flags,
+	};
+	int error = libaql_ioctl(device, DRM_IOCTL_AQL_GEM_USERPTR, &userptr);
+
+	if (error)
+		return libaql_fail_ioctl(device, 0, error, "cannot pin %" PRIu64 " bytes at %p",
+					 size, pointer);
+	*handle = userptr.handle;
+	return 0;
+}
+
+int aql_gem_import(struct aql_device *device, const struct aql_device *source,
+		   uint32_t source_handle, uint32_t *handle)
+{
+	struct drm_aql_gem_import import = { .fd = source->fd, .source_handle = source_handle };
+	int error = libaql_ioctl(device, DRM_IOCTL_AQL_GEM_IMPORT, &import);
+
+	if (error)
+		return libaql_fail_ioctl(device, 0, error, "cannot import buffer %u",
+					 source_handle);
+	*handle = import.handle;
+	return 0;
+}
+
+int aql_gem_close(struct aql_device *device, uint32_t handle)
+{
+	struct drm_gem_close close = { .handle = handle };
+	int error = libaql_ioctl(device, DRM_IOCTL_GEM_CLOSE, &close);
+
+	if (error)
+		return libaql_fail_ioctl(device, 0, error, "cannot close handle %u", handle);
+	return 0;
+}
+
+int aql_vm_bind(struct aql_device *device, const struct drm_aql_bind_op *ops, uint32_t count,
+		size_t struct_size)
+{
+	struct drm_aql_vm_bind bind = {
+		.ops = (uintptr_t)ops,
+		.count = count,
+		.stride = struct_size,
+		.index = count,
+	};
+	const struct drm_aql_bind_op *op = NULL;
+	int error;
+
+	/* The CPU writes VRAM through write-combining buffers, which a sync must find drained. */
+	__atomic_thread_fence(__ATOMIC_SEQ_CST);
+	error = libaql_ioctl(device, DRM_IOCTL_AQL_VM_BIND, &bind);
+	if (!error)
+		return 0;
+
+	if (bind.index < count && error != -EFAULT)
+		op = (const void *)((const char *)ops + bind.index * struct_size);
+	if (op && op->type == DRM_AQL_BIND_SYNC_VRAM)
+		return libaql_fail_ioctl(device, 0, error, "cannot flush the CPU's writes to VRAM");
+	if (!op || (op->type != DRM_AQL_BIND_MAP && op->type != DRM_AQL_BIND_UNMAP))
+		return libaql_fail_ioctl(device, 0, error, "a bind of %u operations failed", count);
+	return libaql_fail_ioctl(device, 0, error, "cannot %s %llu bytes at %#llx (operation %u)",
+				 op->type == DRM_AQL_BIND_MAP ? "bind" : "unbind", op->size,
+				 op->address, bind.index);
+}
+
+int aql_vm_map(struct aql_device *device, uint64_t address, uint64_t size, uint32_t handle,
+	       uint64_t offset, uint32_t flags)
+{
+	struct drm_aql_bind_op op = {
+		.type = DRM_AQL_BIND_MAP,
+		.flags = flags,
+		.address = address,
+		.size = size,
+		.offset = offset,
+		.handle = handle,
+	};
+
+	return aql_vm_bind(device, &op, 1, sizeof(op));
+}
+
+int aql_vm_unmap(struct aql_device *device, uint64_t address, uint64_t size)
+{
+	struct drm_aql_bind_op op = {
+		.type = DRM_AQL_BIND_UNMAP,
+		.address = address,
+		.size = size,
+	};
+
+	return aql_vm_bind(device, &op, 1, sizeof(op));
+}
+
+int aql_sync_vram(struct aql_device *device)
+{
+	struct drm_aql_bind_op op = { .type = DRM_AQL_BIND_SYNC_VRAM };
+
+	return aql_vm_bind(device, &op, 1, sizeof(op));
+}
+
+/* For the whole process, since a launch may use memory from another handle of its file. */
+static unsigned int cpu_vram_buffers;
+
+void libaql_count_cpu_vram(int change)
+{
+	__atomic_fetch_add(&cpu_vram_buffers, change, __ATOMIC_RELAXED);
+}
+
+int libaql_sync_cpu_vram(struct aql_device *device)
+{
+	return __atomic_load_n(&cpu_vram_buffers, __ATOMIC_RELAXED) ? aql_sync_vram(device) : 0;
+}
+
+int aql_sync_code(struct aql_device *device)
+{
+	struct drm_aql_bind_op op = { .type = DRM_AQL_BIND_SYNC_CODE };
+
+	return aql_vm_bind(device, &op, 1, sizeof(op));
+}
+
+int aql_vm_set_param(struct aql_device *device, uint32_t param, uint64_t value)
+{
+	struct drm_aql_vm_set_param set = { .param = param, .value = value };
+	int error = libaql_ioctl(device, DRM_IOCTL_AQL_VM_SET_PARAM, &set);
+
+	return error ? libaql_fail_ioctl(device, 0, error, "cannot set VM parameter %u", param) : 0;
+}
