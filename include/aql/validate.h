@@ -134,30 +134,6 @@ static inline bool aql_validate_dispatch(const struct aql_dispatch_packet *p,
 				AQL_SIGNAL_ALIGN);
 }
 
-/*
- * Whether this is a dispatch that aql_validate_dispatch() accepts. With nobody to blame,
- * fields can share a test, as do kernel object and signal, which are aligned alike.
- */
-static inline bool aql_is_good_dispatch(const union aql_packet *packet)
-{
-	const struct aql_dispatch_packet *p = &packet->dispatch;
-	/* Header and setup. The subtraction leaves bits set for another type or no dimension. */
-	__u32 first = packet->dwords[0] - (1U << 16 | AQL_PACKET_DISPATCH);
-	__u32 reserved = AQL_HEADER_TYPE | AQL_HEADER_RESERVED | ~0U << 18;
-	/* What remains are three fields of two bits, none of which may have both set. */
-	__u32 pairs = 1U << AQL_HEADER_ACQUIRE_SHIFT | 1U << AQL_HEADER_RELEASE_SHIFT | 1U << 16;
-	/* reserved0 shares a word with the third factor, and makes the product too large. */
-	__u64 threads = (__u64)p->workgroup_size_x * p->workgroup_size_y * packet->dwords[2];
-
-	return !(first & (reserved | (first >> 1 & pairs))) &&
-	       threads - 1 < AQL_MAX_WORKGROUP_SIZE &&
-	       p->grid_size_x && p->grid_size_y && p->grid_size_z && p->kernel_object &&
-	       p->private_segment_size <= AQL_MAX_PRIVATE_SEGMENT &&
-	       p->group_segment_size <= AQL_MAX_GROUP_SEGMENT &&
-	       !((p->kernel_object | p->completion_signal) & (AQL_SIGNAL_ALIGN - 1)) &&
-	       !(p->kernarg_address & (AQL_KERNARG_ALIGN - 1));
-}
-
 static inline bool aql_validate_axis(__u32 axis, __u32 dimensions, __u32 workgroup, __u32 grid,
 				     struct drm_aql_violation *v)
 {
@@ -226,12 +202,10 @@ static inline bool aql_validate_packet(const union aql_packet *packet, bool stri
 {
 	__u32 type = packet->header & AQL_HEADER_TYPE;
 
-	if (__builtin_expect(aql_is_good_dispatch(packet), 1))
-		return !strict || aql_validate_dispatch_strict(&packet->dispatch, v);
-
 	switch (type) {
 	case AQL_PACKET_DISPATCH:
-		return aql_validate_dispatch(&packet->dispatch, v);
+		return aql_validate_dispatch(&packet->dispatch, v) &&
+		       (!strict || aql_validate_dispatch_strict(&packet->dispatch, v));
 	case AQL_PACKET_BARRIER_AND:
 	case AQL_PACKET_BARRIER_OR:
 		return aql_validate_barrier(&packet->barrier, v);

@@ -24,10 +24,11 @@ extern "C" {
  * - As everywhere in DRM, a short structure is read as if it ended in zeros and
  *   the tail of a long one is ignored. A new input field therefore comes with a
  *   flag.
- * - Arrays carry a count and a stride. The stride is at least the size of the
- *   element in this header and at most 256; bytes beyond the element must be
- *   zero.
- * - Deadlines are absolute, in nanoseconds of ``CLOCK_MONOTONIC``.
+ * - Arrays carry a count and a stride. The stride is at least the size that
+ *   the element had when it was introduced, and at most 256. Fields beyond the
+ *   stride count as zero, and bytes beyond the element must be zero.
+ * - Deadlines are absolute, in nanoseconds of ``CLOCK_MONOTONIC`` in the
+ *   caller's time namespace.
  * - Id 0 is never valid. Ids are handed out cyclically, so a stale one stays
  *   invalid for a long time.
  * - A call that fails changes nothing, unless its description says otherwise.
@@ -766,8 +767,9 @@ enum drm_aql_queue_wait {
  * @oldest_index: The first packet that is not known to be complete; those in
  *	flight start here. It follows the latest one whose completion signal reached
  *	zero before any fault, looking at most 256 slots back from @read_index.
- * @stalled_ns: Time since the kernel last saw @read_index move. It looks only
- *	when it is asked, by this call or through fdinfo.
+ * @stalled_ns: The packet at @read_index has been waiting for at least this long.
+ *	The kernel looks only when it is asked, by this call or through fdinfo, so 0
+ *	means that it does not know yet, or that the queue has no packet.
  * @waits_for: An &enum drm_aql_queue_wait.
  * @wait_signal_id: The id stored in the signal at @wait_address.
  * @wait_address: The ``amd_signal_t`` that the queue waits for, if any.
@@ -793,6 +795,13 @@ struct drm_aql_queue_status {
 	struct drm_aql_violation violation;
 	__u8 packet[64];
 };
+
+/*
+ * Two words that AMD reserves in an ``amd_signal_t`` are the driver's: the 32-bit count of
+ * watches and waiters, and the 64-bit mailbox of a signal that was given no other.
+ */
+#define DRM_AQL_SIGNAL_WAITERS_OFFSET	28
+#define DRM_AQL_SIGNAL_MAILBOX_OFFSET	56
 
 /* Completions change the value but raise no interrupt; only a notify wakes. */
 #define DRM_AQL_SIGNAL_NO_INTERRUPT	(1U << 0)
@@ -920,7 +929,9 @@ struct drm_aql_wait_item {
  *
  * A failed item ends the wait with its error, unless another is met and any
  * would do. Outputs are written on success and with ``ETIME``, ``EPIPE``,
- * ``EIDRM``, ``EIO`` and ``ENODEV`` from an item.
+ * ``EIDRM``, ``EIO`` and ``ENODEV`` from an item. An interrupted wait for all
+ * leaves a positive ``result`` in the items that were met, by which the same call,
+ * repeated, knows of them.
  */
 struct drm_aql_signal_wait {
 	__u64 items;

@@ -2,44 +2,101 @@
 #ifndef AQL_CLIENT_H
 #define AQL_CLIENT_H
 
+#include <linux/kref.h>
 #include <linux/sched.h>
 
-#include "aql_queue.h"
+#include "aql_device.h"
+#include "aql_domain.h"
+#include "aql_drm.h"
+
+struct drm_file;
+
+/* The kinds of memory that fdinfo reports. */
+enum aql_region {
+	AQL_REGION_SYSTEM,
+	AQL_REGION_VRAM,
+	AQL_REGION_USERPTR,
+	AQL_REGION_IMPORTED,
+	AQL_REGION_DRIVER,	/* VRAM for the file's page tables and queues */
+	AQL_REGIONS,
+};
 
 /**
- * struct aql_client - All that belongs to an open file.
+ * struct aql_client - An open file.
+ * @ref: Held by the file and by each of its buffers, which may briefly outlive it.
  * @adev: The device.
- * @vm: The address space.
- * @signals: The signals.
- * @queues: The queues.
- * @error_signal: The id to wake when the file is lost, or 0.
- * @lose_work: Stops the queues and fails the waits of a lost file.
- * @rescan_work: Looks for what interrupts should have announced.
- * @rescan_pause: Jiffies before it may do so again.
- * @pid: Who opened it, for messages.
- * @comm: Likewise.
+ * @file: The file. It and the four parts below are gone once the file is closed.
+ * @pasid: Names the file in interrupts and tracepoints.
+ * @epoch: The device's epoch when it was opened. Its page tables are valid in no other.
+ * @domain: Whom it may share the shader cores with.
+ * @pid: The process that opened it, for messages.
+ * @comm: That process's name.
+ * @context: Its place on the hardware, private to ``sched/``.
+ * @vm: Its GPU address space, private to ``mem/``.
+ * @signals: Its signals and watches, private to ``signal/``.
+ * @queues: Its queues, private to ``queue/``.
+ * @bytes: How much memory it has of each &enum aql_region.
+ * @reserve_bytes: How much of the VRAM reserve it has, under the allocator's lock.
+ * @error_signal: The id of the signal to wake when the file is lost, or 0.
+ * @lost_work: Stops the queues and fails the waits, once the file is lost.
+ * @rescan_work: Looks for completions and bad packets whose interrupt was lost.
+ * @rescan_pause: The jiffies that must pass before it does so again.
+ * @guilty: One of its queues would not stop without a reset.
+ * @status_lock: Protects @status and writes to @error.
+ * @status: Why the file is lost.
+ * @error: What its calls return once it is lost; 0 until then.
  */
 struct aql_client {
+	struct kref ref;
 	struct aql_device *adev;
-	struct aql_vm *vm;
-	struct aql_signals signals;
-	struct aql_queues queues;
-	u32 error_signal;
-	struct work_struct lose_work;
-	struct delayed_work rescan_work;
-	unsigned long rescan_pause;
+	struct drm_file *file;
+	u32 pasid;
+	u32 epoch;
+	struct aql_domain domain;
 	pid_t pid;
 	char comm[TASK_COMM_LEN];
+
+	struct aql_context *context;
+	struct aql_vm *vm;
+	struct aql_signals *signals;
+	struct aql_queues *queues;
+
+	atomic64_t bytes[AQL_REGIONS];
+	u64 reserve_bytes;
+
+	u32 error_signal;
+	struct work_struct lost_work;
+	struct delayed_work rescan_work;
+	unsigned long rescan_pause;
+	bool guilty;
+
+	spinlock_t status_lock; /* status and error */
+	struct drm_aql_vm_status status;
+	int error;
 };
 
 struct aql_client *aql_client_create(struct aql_device *adev, struct drm_file *file);
-void aql_client_destroy(struct aql_client *client);
+struct aql_client *aql_client_get(struct aql_client *client);
+void aql_client_put(struct aql_client *client);
 
-void aql_client_rescan(struct aql_client *client);
+struct aql_access aql_client_enter(struct aql_client *client);
+void aql_client_wait_halted(struct aql_client *client);
+
+DEFINE_CLASS(aql_client_access, struct aql_access, aql_device_exit(&_T), aql_client_enter(client),
+	     struct aql_client *client);
+
+/* 0, or the error of a file that is lost. */
+static inline int aql_client_error(const struct aql_client *client)
+{
+	return READ_ONCE(client->error);
+}
+
+int aql_client_check_faults(struct aql_client *client);
+void aql_client_lose(struct aql_client *client, const struct drm_aql_vm_status *cause);
 void aql_client_lose_to_reset(struct aql_client *client, u32 lost);
+void aql_client_rescan(struct aql_client *client);
 
-int aql_client_set_param(struct aql_client *client, const struct drm_aql_vm_set_param *args);
-int aql_client_get_status(struct aql_client *client, struct drm_aql_vm_status *args);
-void aql_client_print(struct aql_client *client, struct drm_printer *p);
+struct drm_aql_vm_status aql_client_status(struct aql_client *client);
+const char *aql_client_state_name(u32 state);
 
 #endif

@@ -54,9 +54,13 @@ static inline int aql_gpuvm_sm_map(struct drm_gpuvm *gpuvm, void *priv, u64 addr
 
 static inline struct dmem_cgroup_region *aql_dmem_register(struct drm_device *drm, u64 size)
 {
+#ifdef AQL_HAVE_DMEM_INIT
 	const struct dmem_cgroup_init init = { .size = size };
 
 	return drmm_cgroup_register_region(drm, "vram", &init);
+#else
+	return drmm_cgroup_register_region(drm, "vram", size);
+#endif
 }
 #else
 struct dmem_cgroup_pool_state;

@@ -9,12 +9,11 @@
 
 #include "aql_client.h"
 #include "aql_coredump.h"
-#include "aql_device.h"
-#include "aql_status.h"
+#include "aql_file.h"
 
 /* Enough for about 200 busy queues; the rest is cut off. */
 #define AQL_COREDUMP_BYTES		SZ_256K
-/* How long the guilty clients together, and then the others, get to end their calls. */
+/* How long the dump waits for the locks of the guilty clients, and again for the others'. */
 #define AQL_COREDUMP_PATIENCE_MS	250
 
 static void aql_coredump_clients(struct aql_device *adev, struct drm_printer *p, bool guilty)
@@ -24,17 +23,16 @@ static void aql_coredump_clients(struct aql_device *adev, struct drm_printer *p,
 	unsigned long pasid;
 
 	xa_for_each(&adev->clients, pasid, client) {
-		if (READ_ONCE(client->vm->context.guilty) != guilty)
+		if (READ_ONCE(client->guilty) != guilty)
 			continue;
 
 		drm_printf(p, "client: pid=%d guilty=%d comm=%*pE\n", client->pid, guilty,
 			   (int)strlen(client->comm), client->comm);
-		aql_client_print(client, p);
-		aql_status_dump(&client->queues, p, deadline);
+		aql_file_print(client, p, true, deadline);
 	}
 }
 
-/* The card has not been halted yet. */
+/* Leaves a devcoredump of a card that has not been halted yet. */
 void aql_coredump(struct aql_device *adev, const char *reason)
 {
 	struct drm_print_iterator out = { .remain = AQL_COREDUMP_BYTES };

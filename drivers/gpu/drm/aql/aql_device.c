@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The order in which a card is brought up and taken down. */
+/* What every part of the driver knows of a card, and the gate before its hardware. */
 
 /**
  * DOC: Locking
@@ -7,172 +7,141 @@
  * Outermost first:
  *
  * 1. &aql_device.lock: boot, reset, removal and the set of clients.
- * 2. &aql_queues.lock: the set of a file's queues.
- * 3. &aql_queue.lock: forwarding and error state of one queue.
- * 4. &aql_sched.lock, or &aql_vm.lock. The scheduler only ever tries the latter,
- *    so that a long bind in one file cannot stall the others. MMU notifiers take
- *    &aql_userptrs.stale_lock and then &aql_sched.lock, from reclaim too, so nothing is
- *    allocated under those or under the locks that the scheduler waits for.
- * 5. &aql_vmids.lock, the VRAM allocator's lock and the locks inside ``hw/``.
- * 6. Interrupt-safe spinlocks: that of &aql_device.clients, then those of a file's
- *    signals and queue ids, then those that deliver a fault: the interrupt ring's,
- *    &aql_device.fault_lock and &aql_vm.status_lock.
+ * 2. The lock of a file's set of queues, then that of one queue.
+ * 3. The lock of a file's address space, or the scheduler's lock. The scheduler only ever
+ *    tries the former, so that a long bind in one file cannot stall the others.
+ * 4. The locks of the VMIDs, of the VRAM allocator and inside ``hw/``.
+ * 5. Interrupt-safe spinlocks: that of &aql_device.clients, then those of a file's signals
+ *    and queue ids, then those that deliver a fault: the interrupt ring's,
+ *    &aql_device.fault_lock and &aql_client.status_lock.
  *
- * No lock of the driver is held across an access to user memory, so page faults
- * on its mappings cannot deadlock. A client can still hold those of its own file for
- * long, if its memory cgroup throttles it, so recovery only ever tries them.
+ * No lock of the driver is held across an access to user memory, so page faults on its
+ * mappings cannot deadlock. MMU notifiers take the scheduler's lock, from reclaim too, so
+ * nothing is allocated under it or under a lock that the scheduler waits for.
  *
- * Each use of the hardware stands between aql_device_enter() and aql_device_exit(),
- * where only locks from level 5 on are waited for. A full reset ends the *epoch*,
- * waits for those sections, and loses every file that was open. Whoever then finds
- * a TLB or cache flush impossible waits in aql_device_wait_halted() before memory
- * is freed.
+ * A client can hold the locks of its own file for as long as it likes, by letting its memory
+ * cgroup throttle it. So nothing that serves the whole device waits for such a lock, shares a
+ * workqueue with work that does, or allocates memory on a client's account.
+ *
+ * Each use of the hardware holds a &struct aql_access, and meanwhile waits only for locks from
+ * level 4 on. A reset refuses new accesses, waits for those under way, halts the card and
+ * begins a new *epoch*. Files of an earlier epoch are lost, and never get access again.
  */
 
-#include <linux/pci.h>
-
+#include <drm/drm_drv.h>
 #include <drm/drm_managed.h>
-#include <drm/drm_print.h>
 
-#include "aql_client.h"
 #include "aql_device.h"
-#include "aql_dma.h"
-#include "aql_irq.h"
-#include "aql_sched.h"
-#include "aql_vmid.h"
-#include "aql_vram.h"
+
+/* Begins a use of the hardware, unless the card is failed, halted or gone. It never waits. */
+struct aql_access aql_device_enter(struct aql_device *adev)
+{
+	struct aql_access access = { .adev = adev };
+
+	if (!drm_dev_enter(&adev->drm, &access.drm_index))
+		return access;
+
+	access.granted = true;
+	access.srcu_index = srcu_read_lock(&adev->users);
+	/* Pairs with the release in aql_device_allow_access(), which follows the boot. */
+	if (!smp_load_acquire(&adev->usable))
+		aql_device_exit(&access);
+	return access;
+}
+
+/* Ends a use of the hardware. Does nothing if it was refused, or has ended already. */
+void aql_device_exit(struct aql_access *access)
+{
+	if (!access->granted)
+		return;
+
+	access->granted = false;
+	srcu_read_unlock(&access->adev->users, access->srcu_index);
+	drm_dev_exit(access->drm_index);
+}
+
+/* False while a reset or a removal is waiting, so that a long access can end early. */
+bool aql_device_is_usable(struct aql_device *adev)
+{
+	return READ_ONCE(adev->usable) && !drm_dev_is_unplugged(&adev->drm);
+}
+
+/* What to tell a client that has been refused access. */
+int aql_device_error(struct aql_device *adev)
+{
+	return drm_dev_is_unplugged(&adev->drm) ? -ENODEV : -EIO;
+}
+
+/* Refuses further access and has the card reset. The caller holds an access. */
+void aql_device_fail(struct aql_device *adev, const char *why)
+{
+	cmpxchg(&adev->failure, NULL, why);
+	/* Queued first, so that whoever is refused access can wait for the reset by flushing it. */
+	queue_work(adev->device_wq, &adev->reset_work);
+	WRITE_ONCE(adev->usable, false);
+}
+
+/* Opens the gate to a card that has just been booted. */
+void aql_device_allow_access(struct aql_device *adev)
+{
+	lockdep_assert_held(&adev->lock);
+
+	WRITE_ONCE(adev->failure, NULL);
+	/* Pairs with the acquire in aql_device_enter(). */
+	smp_store_release(&adev->usable, true);
+}
+
+/* Closes the gate, and waits for the accesses that are under way. */
+void aql_device_end_access(struct aql_device *adev)
+{
+	lockdep_assert_held(&adev->lock);
+
+	WRITE_ONCE(adev->usable, false);
+	synchronize_srcu_expedited(&adev->users);
+}
+
+/* Announces that the card is halted, and can reach none of the memory that it knew. */
+void aql_device_end_epoch(struct aql_device *adev)
+{
+	lockdep_assert_held(&adev->lock);
+
+	WRITE_ONCE(adev->epoch, adev->epoch + 1);
+	wake_up_all(&adev->halted);
+}
 
 static void aql_device_release(struct drm_device *drm, void *unused)
 {
 	struct aql_device *adev = to_aql_device(drm);
 
-	if (adev->wq)
-		destroy_workqueue(adev->wq);
-	cleanup_srcu_struct(&adev->access);
+	if (adev->client_wq)
+		destroy_workqueue(adev->client_wq);
+	if (adev->device_wq)
+		destroy_workqueue(adev->device_wq);
+	cleanup_srcu_struct(&adev->users);
 	ida_destroy(&adev->doorbell_ranges);
 	xa_destroy(&adev->clients);
 }
 
-static int aql_device_init_software(struct aql_device *adev)
-{
-	int err;
-
-	mutex_init(&adev->lock);
-	mutex_init(&adev->dma_lock);
-	xa_init_flags(&adev->clients, XA_FLAGS_ALLOC1 | XA_FLAGS_LOCK_IRQ);
-	spin_lock_init(&adev->fault_lock);
-	ida_init(&adev->doorbell_ranges);
-	init_waitqueue_head(&adev->halted);
-	INIT_LIST_HEAD(&adev->dma_mappings);
-	aql_irq_init(adev);
-
-	err = init_srcu_struct(&adev->access);
-	if (err)
-		return err;
-
-	adev->wq = alloc_workqueue("aql", WQ_UNBOUND | WQ_HIGHPRI, 0);
-	err = drmm_add_action_or_reset(&adev->drm, aql_device_release, NULL);
-	if (err || !adev->wq)
-		return -ENOMEM;
-
-	return aql_vmid_init(adev) ?: aql_sched_init(adev);
-}
-
-/* Boots the card for the first time. On failure it is left halted. */
+/* Sets up the locks and workqueues. The gate starts closed. */
 int aql_device_init(struct aql_device *adev)
 {
 	int err;
 
-	err = aql_device_init_software(adev);
+	mutex_init(&adev->lock);
+	xa_init_flags(&adev->clients, XA_FLAGS_ALLOC1 | XA_FLAGS_LOCK_IRQ);
+	spin_lock_init(&adev->fault_lock);
+	ida_init(&adev->doorbell_ranges);
+	init_waitqueue_head(&adev->halted);
+
+	err = init_srcu_struct(&adev->users);
 	if (err)
 		return err;
 
-	adev->hw = aql_hw_create(to_pci_dev(adev->drm.dev), aql_irq_handle, adev);
-	if (IS_ERR(adev->hw))
-		return PTR_ERR(adev->hw);
-
-	err = aql_dma_check(adev);
+	adev->client_wq = alloc_workqueue("aql-client", WQ_UNBOUND | WQ_HIGHPRI, WQ_MAX_ACTIVE);
+	adev->device_wq = alloc_workqueue("aql-device", WQ_UNBOUND | WQ_HIGHPRI, 0);
+	err = drmm_add_action_or_reset(&adev->drm, aql_device_release, NULL);
 	if (err)
 		return err;
 
-	scoped_guard(mutex, &adev->lock)
-		err = aql_device_start(adev);
-	if (!err)
-		err = aql_vram_init(adev);
-	if (err)
-		aql_device_remove(adev);
-	return err;
-}
-
-int aql_device_start(struct aql_device *adev)
-{
-	int err;
-
-	lockdep_assert_held(&adev->lock);
-
-	err = aql_hw_boot(adev->hw);
-	if (err)
-		return err;
-
-	if (!adev->halted_epoch)
-		adev->info = *aql_hw_info(adev->hw);
-
-	WRITE_ONCE(adev->failure, NULL);
-	WRITE_ONCE(adev->epoch, adev->halted_epoch + 1);
-	return 0;
-}
-
-/* Ends the epoch: halts the card, and loses every open file. */
-void aql_device_stop(struct aql_device *adev)
-{
-	struct aql_client *client;
-	unsigned long pasid;
-
-	lockdep_assert_held(&adev->lock);
-
-	WRITE_ONCE(adev->epoch, 0);
-	synchronize_srcu_expedited(&adev->access);
-	/* A store to a BAR of a card in reset can hang the machine. */
-	unmap_mapping_range(adev->drm.anon_inode->i_mapping, 0, 0, 1);
-	aql_hw_halt(adev->hw);
-	/* Before those who wait for the halt free their contexts. */
-	aql_vmid_abort(adev);
-
-	WRITE_ONCE(adev->halted_epoch, adev->halted_epoch + 1);
-	wake_up_all(&adev->halted);
-
-	xa_for_each(&adev->clients, pasid, client)
-		aql_client_lose_to_reset(client, DRM_AQL_LOST_VRAM);
-	aql_sched_abort(adev);
-}
-
-/* Leaves nothing that refers to the PCI device. Open files live on, lost. */
-void aql_device_remove(struct aql_device *adev)
-{
-	scoped_guard(mutex, &adev->lock) {
-		adev->wedged = true;
-		aql_device_stop(adev);
-	}
-
-	cancel_work_sync(&adev->reset_work);
-	cancel_work_sync(&adev->overflow_work);
-	aql_dma_close(adev);
-}
-
-/* VRAM does not survive a suspend, and running waves cannot be saved. */
-int aql_device_suspend(struct aql_device *adev)
-{
-	struct aql_client *client;
-	unsigned long pasid;
-
-	guard(mutex)(&adev->lock);
-
-	xa_for_each(&adev->clients, pasid, client) {
-		drm_err(&adev->drm, "cannot suspend while the device is open, as it is by process %d\n",
-			client->pid);
-		return -EBUSY;
-	}
-
-	aql_device_stop(adev);
-	return 0;
+	return adev->client_wq && adev->device_wq ? 0 : -ENOMEM;
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Which PCI devices the driver takes, and their registration with DRM. */
+/* The driver's entry points: from the PCI core, and from DRM for a file and its ioctls. */
 
 #include <linux/aperture.h>
 #include <linux/module.h>
@@ -8,16 +8,91 @@
 #include <asm/video.h>
 
 #include <drm/drm_drv.h>
+#include <drm/drm_file.h>
+#include <drm/drm_gem.h>
+#include <drm/drm_ioctl.h>
 
 #include "aql_device.h"
+#include "aql_drm.h"
 #include "aql_file.h"
 #include "aql_hwmon.h"
-#include "aql_ioctl.h"
-#include "aql_reset.h"
+#include "aql_irq.h"
+#include "aql_params.h"
+#include "aql_power.h"
+#include "aql_query.h"
+#include "aql_recover.h"
+#include "mem/aql_mem.h"
+#include "queue/aql_queues.h"
+#include "signal/aql_signal.h"
 
-static bool take_display;
-module_param(take_display, bool, 0444);
-MODULE_PARM_DESC(take_display, "Also take the boot display, whose screen then goes dark");
+static const struct drm_ioctl_desc aql_ioctls[] = {
+	DRM_IOCTL_DEF_DRV(AQL_QUERY, aql_query_ioctl, DRM_RENDER_ALLOW),
+	DRM_IOCTL_DEF_DRV(AQL_GEM_CREATE, aql_gem_create_ioctl, DRM_RENDER_ALLOW),
+	DRM_IOCTL_DEF_DRV(AQL_GEM_USERPTR, aql_gem_userptr_ioctl, DRM_RENDER_ALLOW),
+	DRM_IOCTL_DEF_DRV(AQL_GEM_IMPORT, aql_gem_import_ioctl, DRM_RENDER_ALLOW),
+	DRM_IOCTL_DEF_DRV(AQL_VM_BIND, aql_vm_bind_ioctl, DRM_RENDER_ALLOW),
+	DRM_IOCTL_DEF_DRV(AQL_VM_SET_PARAM, aql_vm_set_param_ioctl, DRM_RENDER_ALLOW),
+	DRM_IOCTL_DEF_DRV(AQL_VM_STATUS, aql_vm_status_ioctl, DRM_RENDER_ALLOW),
+	DRM_IOCTL_DEF_DRV(AQL_QUEUE_CREATE, aql_queue_create_ioctl, DRM_RENDER_ALLOW),
+	DRM_IOCTL_DEF_DRV(AQL_QUEUE_UPDATE, aql_queue_update_ioctl, DRM_RENDER_ALLOW),
+	DRM_IOCTL_DEF_DRV(AQL_QUEUE_DESTROY, aql_queue_destroy_ioctl, DRM_RENDER_ALLOW),
+	DRM_IOCTL_DEF_DRV(AQL_QUEUE_KICK, aql_queue_kick_ioctl, DRM_RENDER_ALLOW),
+	DRM_IOCTL_DEF_DRV(AQL_QUEUE_STATUS, aql_queue_status_ioctl, DRM_RENDER_ALLOW),
+	DRM_IOCTL_DEF_DRV(AQL_SIGNAL_CREATE, aql_signal_create_ioctl, DRM_RENDER_ALLOW),
+	DRM_IOCTL_DEF_DRV(AQL_SIGNAL_DESTROY, aql_signal_destroy_ioctl, DRM_RENDER_ALLOW),
+	DRM_IOCTL_DEF_DRV(AQL_SIGNAL_ARM, aql_signal_arm_ioctl, DRM_RENDER_ALLOW),
+	DRM_IOCTL_DEF_DRV(AQL_SIGNAL_DISARM, aql_signal_disarm_ioctl, DRM_RENDER_ALLOW),
+	DRM_IOCTL_DEF_DRV(AQL_SIGNAL_NOTIFY, aql_signal_notify_ioctl, DRM_RENDER_ALLOW),
+	DRM_IOCTL_DEF_DRV(AQL_SIGNAL_WAIT, aql_signal_wait_ioctl, DRM_RENDER_ALLOW),
+	DRM_IOCTL_DEF_DRV(AQL_EVENT_RING_CREATE, aql_event_ring_create_ioctl, DRM_RENDER_ALLOW),
+	DRM_IOCTL_DEF_DRV(AQL_EVENT_RING_DESTROY, aql_event_ring_destroy_ioctl, DRM_RENDER_ALLOW),
+};
+
+/* Refuses the ioctls that DRM would let through, but that this file cannot serve. */
+static int aql_ioctl_check(struct file *filp, unsigned int cmd)
+{
+	struct drm_file *file = filp->private_data;
+
+	switch (_IOC_NR(cmd)) {
+	case _IOC_NR(DRM_IOCTL_GEM_FLINK):
+	case _IOC_NR(DRM_IOCTL_GEM_OPEN):
+	case _IOC_NR(DRM_IOCTL_PRIME_HANDLE_TO_FD):
+	case _IOC_NR(DRM_IOCTL_PRIME_FD_TO_HANDLE):
+		/* A buffer belongs to one file. */
+		return _IOC_TYPE(cmd) == DRM_IOCTL_BASE ? -EOPNOTSUPP : 0;
+	case DRM_COMMAND_BASE ... DRM_COMMAND_END - 1:
+		/* A file of the primary node has no client. */
+		return file->driver_priv ? 0 : -EACCES;
+	default:
+		return 0;
+	}
+}
+
+static long aql_ioctl(struct file *filp, unsigned int cmd, unsigned long arg)
+{
+	return aql_ioctl_check(filp, cmd) ?: drm_ioctl(filp, cmd, arg);
+}
+
+#ifdef CONFIG_COMPAT
+static long aql_compat_ioctl(struct file *filp, unsigned int cmd, unsigned long arg)
+{
+	return aql_ioctl_check(filp, cmd) ?: drm_compat_ioctl(filp, cmd, arg);
+}
+#else
+#define aql_compat_ioctl NULL
+#endif
+
+static const struct file_operations aql_file_operations = {
+	.owner = THIS_MODULE,
+	.open = drm_open,
+	.release = drm_release,
+	.unlocked_ioctl = aql_ioctl,
+	.compat_ioctl = aql_compat_ioctl,
+	.mmap = drm_gem_mmap,
+	.llseek = noop_llseek,
+	.show_fdinfo = drm_show_fdinfo,
+	.fop_flags = FOP_UNSIGNED_OFFSET,
+};
 
 static const struct drm_driver aql_drm_driver = {
 	.driver_features = DRIVER_GEM | DRIVER_RENDER,
@@ -33,33 +108,51 @@ static const struct drm_driver aql_drm_driver = {
 	.major = 1,
 };
 
+/* The boot display is taken only on request, as its screen goes dark. */
+static int aql_claim_display(struct pci_dev *pdev, const struct aql_quirks *quirks)
+{
+	if (!video_is_primary_device(&pdev->dev))
+		return 0;
+	if (!quirks->take_display)
+		return dev_err_probe(&pdev->dev, -EBUSY,
+				     "this is the boot display; take_display=1 takes it anyway\n");
+
+	return aperture_remove_conflicting_pci_devices(pdev, aql_drm_driver.name);
+}
+
 static int aql_pci_probe(struct pci_dev *pdev, const struct pci_device_id *id)
 {
+	struct aql_quirks quirks;
 	struct aql_device *adev;
 	int err;
 
-	if (video_is_primary_device(&pdev->dev)) {
-		if (!take_display)
-			return dev_err_probe(&pdev->dev, -EBUSY,
-					     "this is the boot display; take_display=1 takes it anyway\n");
-		err = aperture_remove_conflicting_pci_devices(pdev, aql_drm_driver.name);
-		if (err)
-			return err;
-	}
+	aql_params_resolve(&quirks);
+	err = aql_claim_display(pdev, &quirks);
+	if (err)
+		return err;
 
 	adev = devm_drm_dev_alloc(&pdev->dev, &aql_drm_driver, struct aql_device, drm);
 	if (IS_ERR(adev))
 		return PTR_ERR(adev);
-	pci_set_drvdata(pdev, adev);
 
-	aql_reset_init(adev);
+	pci_set_drvdata(pdev, adev);
+	adev->quirks = quirks;
+	INIT_WORK(&adev->reset_work, aql_recover_work);
+	INIT_WORK(&adev->lost_interrupts_work, aql_irq_lost_work);
+
 	err = aql_device_init(adev);
 	if (err)
 		return err;
 
-	err = aql_hwmon_register(adev) ?: drm_dev_register(&adev->drm, 0);
+	err = aql_power_init(adev);
 	if (err)
-		aql_device_remove(adev);
+		return err;
+
+	err = aql_hwmon_register(adev);
+	if (!err)
+		err = drm_dev_register(&adev->drm, 0);
+	if (err)
+		aql_power_remove(adev);
 	return err;
 }
 
@@ -68,17 +161,17 @@ static void aql_pci_remove(struct pci_dev *pdev)
 	struct aql_device *adev = pci_get_drvdata(pdev);
 
 	drm_dev_unplug(&adev->drm);
-	aql_device_remove(adev);
+	aql_power_remove(adev);
 }
 
 static void aql_pci_shutdown(struct pci_dev *pdev)
 {
-	aql_device_remove(pci_get_drvdata(pdev));
+	aql_power_remove(pci_get_drvdata(pdev));
 }
 
 static int aql_pm_suspend(struct device *dev)
 {
-	return aql_device_suspend(dev_get_drvdata(dev));
+	return aql_power_suspend(dev_get_drvdata(dev));
 }
 
 static int aql_pm_resume(struct device *dev)
@@ -86,7 +179,7 @@ static int aql_pm_resume(struct device *dev)
 	struct aql_device *adev = dev_get_drvdata(dev);
 
 	guard(mutex)(&adev->lock);
-	return aql_reset_restart(adev);
+	return aql_power_up_again(adev);
 }
 
 static DEFINE_SIMPLE_DEV_PM_OPS(aql_pm_ops, aql_pm_suspend, aql_pm_resume);
@@ -107,6 +200,7 @@ static struct pci_driver aql_pci_driver = {
 	.probe = aql_pci_probe,
 	.remove = aql_pci_remove,
 	.shutdown = aql_pci_shutdown,
+	.err_handler = &aql_pci_error_handlers,
 	.driver.pm = pm_sleep_ptr(&aql_pm_ops),
 };
 module_pci_driver(aql_pci_driver);

@@ -1,82 +1,226 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The device node: open, close, fdinfo, and which of DRM's own ioctls it serves. */
-
-#include <linux/module.h>
+/* An open file as a whole: how its parts are made, stopped when it is lost, shown and ended. */
 
 #include <drm/drm_file.h>
-#include <drm/drm_ioctl.h>
 #include <drm/drm_print.h>
 
 #include "aql_client.h"
-#include "aql_device.h"
 #include "aql_file.h"
-#include "aql_status.h"
+#include "mem/aql_mem.h"
+#include "queue/aql_queues.h"
+#include "sched/aql_sched.h"
+#include "signal/aql_signal.h"
 
-int aql_file_open(struct drm_device *drm, struct drm_file *file)
+/* An interrupt carries 16 bits of the PASID. */
+#define AQL_PASIDS		XA_LIMIT(1, U16_MAX)
+/* How often open() starts again because a reset has come in between. */
+#define AQL_OPEN_ATTEMPTS	3
+/* How long a reader of fdinfo waits for the file's locks. */
+#define AQL_FDINFO_PATIENCE_MS	1000
+
+static void aql_file_lost_work(struct work_struct *work)
 {
-	struct aql_client *client = aql_client_create(to_aql_device(drm), file);
+	struct aql_client *client = container_of(work, struct aql_client, lost_work);
+	struct drm_aql_vm_status status = aql_client_status(client);
 
-	if (IS_ERR(client))
-		return PTR_ERR(client);
+	/* Only a debug message: the client can ask for the cause, and could flood the log. */
+	drm_dbg(&client->adev->drm, "process %d lost its file: %s, address %#llx\n", client->pid,
+		aql_client_state_name(status.state), status.fault_address);
+
+	aql_queues_kill(client->queues);
+	aql_signal_notify(client->signals, READ_ONCE(client->error_signal));
+	aql_signals_rescan(client->signals);
+}
+
+static void aql_file_rescan_work(struct work_struct *work)
+{
+	struct aql_client *client = container_of(work, struct aql_client, rescan_work.work);
+	ktime_t start = ktime_get();
+
+	if (aql_client_error(client))
+		return;
+
+	aql_signals_rescan(client->signals);
+	aql_queues_rescan(client->queues);
+
+	/* A shader can ask for this without end, so it gets at most a tenth of a CPU. */
+	WRITE_ONCE(client->rescan_pause, nsecs_to_jiffies(10 * (ktime_get() - start)));
+}
+
+/* Makes the parts, each on those before it. No device-wide lock is held, as this may stall. */
+static int aql_file_create_parts(struct aql_client *client)
+{
+	int err;
+
+	err = aql_vm_create(client);
+	if (err)
+		return err;
+
+	err = aql_signals_create(client);
+	if (err)
+		return err;
+
+	return aql_queues_create(client);
+}
+
+/* Lets interrupts and resets find the client, unless a reset has taken its page tables. */
+static int aql_file_publish(struct aql_client *client)
+{
+	struct aql_device *adev = client->adev;
+
+	guard(mutex)(&adev->lock);
+
+	if (adev->wedged || client->epoch != adev->epoch)
+		return aql_device_error(adev);
+
+	/* The slot is reserved, so this allocates nothing. */
+	xa_store_irq(&adev->clients, client->pasid, client, GFP_NOWAIT);
+	return 0;
+}
+
+/* Ends a client whose queues are closed. Also undoes an open() that failed half way. */
+static void aql_file_destroy(struct aql_client *client)
+{
+	struct aql_device *adev = client->adev;
+
+	scoped_guard(mutex, &adev->lock) {
+		guard(spinlock_irq)(&adev->clients.xa_lock);
+		guard(spinlock)(&adev->fault_lock);
+		__xa_erase(&adev->clients, client->pasid);
+	}
+	disable_work_sync(&client->lost_work);
+	cancel_delayed_work_sync(&client->rescan_work);
+
+	aql_queues_destroy(client->queues);
+	aql_signals_destroy(client->signals);
+	aql_vm_destroy(client->vm);
+	aql_client_put(client);
+}
+
+static int aql_file_try_open(struct aql_device *adev, struct drm_file *file)
+{
+	struct aql_client *client = aql_client_create(adev, file);
+	int err;
+
+	if (!client)
+		return -ENOMEM;
+
+	INIT_WORK(&client->lost_work, aql_file_lost_work);
+	INIT_DELAYED_WORK(&client->rescan_work, aql_file_rescan_work);
+
+	/* Only reserved, so that the interrupt handler finds nothing until all is set up. */
+	err = xa_alloc_cyclic_irq(&adev->clients, &client->pasid, NULL, AQL_PASIDS,
+				  &adev->next_pasid, GFP_KERNEL);
+	if (err < 0) {
+		aql_client_put(client);
+		return err == -EBUSY ? -EUSERS : err;
+	}
+
+	err = aql_file_create_parts(client);
+	if (!err)
+		err = aql_file_publish(client);
+	if (err) {
+		aql_file_destroy(client);
+		return err;
+	}
 
 	file->driver_priv = client;
 	return 0;
 }
 
+int aql_file_open(struct drm_device *drm, struct drm_file *file)
+{
+	struct aql_device *adev = to_aql_device(drm);
+	int err = -EIO;
+
+	/* DRM always makes a primary node, which display servers open. It gets no client. */
+	if (!drm_is_render_client(file))
+		return 0;
+
+	for (int i = 0; err == -EIO && i < AQL_OPEN_ATTEMPTS; i++) {
+		/* Whoever has lost a file to a reset opens a new one at once, so wait for it. */
+		flush_work(&adev->reset_work);
+		err = aql_file_try_open(adev, file);
+	}
+	return err;
+}
+
 void aql_file_close(struct drm_device *drm, struct drm_file *file)
 {
-	aql_client_destroy(file->driver_priv);
+	struct aql_client *client = file->driver_priv;
+
+	if (!client)
+		return;
+
+	/* While it is still published: this may take a reset, or be cut short by a fault. */
+	aql_queues_close(client->queues);
+	aql_file_destroy(client);
+}
+
+/* Prints the state of the file and its queues. It waits for their locks only until @deadline. */
+void aql_file_print(struct aql_client *client, struct drm_printer *p, bool with_packets,
+		    ktime_t deadline)
+{
+	drm_printf(p, "aql-pasid:\t%u\n", client->pasid);
+	drm_printf(p, "aql-state:\t%s\n", aql_client_state_name(aql_client_status(client).state));
+	drm_printf(p, "aql-signals:\t%u\n", aql_signals_count(client->signals));
+	aql_queues_print(client->queues, p, with_packets, deadline);
 }
 
 void aql_file_show_fdinfo(struct drm_printer *p, struct drm_file *file)
 {
 	struct aql_client *client = file->driver_priv;
 
+	if (!client)
+		return;
+
 	/* The hardware does not say when waves run, only which queues it holds. */
-	drm_printf(p, "drm-engine-compute:\t%llu ns\n",
-		   aql_sched_resident_ns(&client->vm->context));
+	drm_printf(p, "drm-engine-compute:\t%llu ns\n", aql_context_resident_ns(client->context));
 	drm_printf(p, "drm-engine-capacity-compute:\t%u\n", client->adev->info.hqds);
-	aql_bo_owner_print(client->vm->owner, p);
-	aql_client_print(client, p);
-	aql_status_print(&client->queues, p);
+	aql_mem_print(client, p);
+	aql_file_print(client, p, false, ktime_add_ms(ktime_get(), AQL_FDINFO_PATIENCE_MS));
 }
 
-/* Importers would expect fences, which a queue that its owner can stall cannot give. */
-static bool aql_file_ioctl_shares(unsigned int cmd)
+int aql_vm_set_param_ioctl(struct drm_device *drm, void *data, struct drm_file *file)
 {
-	switch (_IOC_NR(cmd)) {
-	case _IOC_NR(DRM_IOCTL_GEM_FLINK):
-	case _IOC_NR(DRM_IOCTL_GEM_OPEN):
-	case _IOC_NR(DRM_IOCTL_PRIME_HANDLE_TO_FD):
-	case _IOC_NR(DRM_IOCTL_PRIME_FD_TO_HANDLE):
-		return _IOC_TYPE(cmd) == DRM_IOCTL_BASE;
+	const struct drm_aql_vm_set_param *args = data;
+	struct aql_client *client = file->driver_priv;
+
+	if (aql_client_error(client))
+		return aql_client_error(client);
+	if (args->flags)
+		return -EINVAL;
+
+	switch (args->param) {
+	case DRM_AQL_VM_ERROR_SIGNAL:
+		if (args->value > U32_MAX ||
+		    (args->value && !aql_signal_exists(client->signals, args->value)))
+			return -ENOENT;
+		WRITE_ONCE(client->error_signal, args->value);
+		return 0;
+	case DRM_AQL_VM_TRAP_HANDLER:
+		return aql_queues_set_trap(client->queues, AQL_TRAP_HANDLER, args->value);
+	case DRM_AQL_VM_TRAP_MEMORY:
+		return aql_queues_set_trap(client->queues, AQL_TRAP_MEMORY, args->value);
 	default:
-		return false;
+		return -EINVAL;
 	}
 }
 
-static long aql_file_ioctl(struct file *filp, unsigned int cmd, unsigned long arg)
+int aql_vm_status_ioctl(struct drm_device *drm, void *data, struct drm_file *file)
 {
-	return aql_file_ioctl_shares(cmd) ? -EOPNOTSUPP : drm_ioctl(filp, cmd, arg);
-}
+	struct aql_client *client = file->driver_priv;
+	struct drm_aql_vm_status *args = data;
 
-#ifdef CONFIG_COMPAT
-static long aql_file_compat_ioctl(struct file *filp, unsigned int cmd, unsigned long arg)
-{
-	return aql_file_ioctl_shares(cmd) ? -EOPNOTSUPP : drm_compat_ioctl(filp, cmd, arg);
-}
-#else
-#define aql_file_compat_ioctl NULL
-#endif
+	if (args->flags)
+		return -EINVAL;
 
-const struct file_operations aql_file_operations = {
-	.owner = THIS_MODULE,
-	.open = drm_open,
-	.release = drm_release,
-	.unlocked_ioctl = aql_file_ioctl,
-	.compat_ioctl = aql_file_compat_ioctl,
-	.mmap = drm_gem_mmap,
-	.llseek = noop_llseek,
-	.show_fdinfo = drm_show_fdinfo,
-	.fop_flags = FOP_UNSIGNED_OFFSET,
-};
+	/* If a reset is under way, wait until it has said what it took. */
+	if (aql_client_check_faults(client) &&
+	    (!aql_device_is_usable(client->adev) || client->epoch != READ_ONCE(client->adev->epoch)))
+		flush_work(&client->adev->reset_work);
+
+	*args = aql_client_status(client);
+	args->stray_interrupts = aql_signals_strays(client->signals);
+	return 0;
+}

@@ -47,14 +47,14 @@ static int aql_hwmon_read(struct device *dev, enum hwmon_sensor_types type, u32 
 {
 	struct aql_device *adev = dev_get_drvdata(dev);
 	struct aql_hw_sensors sensors;
-	struct aql_access access;
 	int err;
 
-	if (!aql_device_enter(adev, READ_ONCE(adev->epoch), &access))
-		return aql_device_error(adev);
-	err = aql_smu_read_sensors(adev->hw, &sensors);
-	aql_device_exit(adev, &access);
+	CLASS(aql_device_access, access)(adev);
 
+	if (!access.granted)
+		return aql_device_error(adev);
+
+	err = aql_smu_read_sensors(adev->hw, &sensors);
 	if (!err)
 		*value = aql_hwmon_value(&sensors, type, attribute, channel);
 	return err;

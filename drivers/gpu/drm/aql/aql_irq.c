@@ -1,11 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Routes decoded interrupts to their file. The PASID is the hardware's; all else is a hint. */
+/*
+ * Routes decoded interrupts to their file. The hardware stamps each with the PASID of its
+ * sender. A client can forge everything else in it, which is looked up in that file alone.
+ */
 
 #include "aql_client.h"
-#include "aql_device.h"
 #include "aql_irq.h"
-#include "aql_reject.h"
 #include "aql_trace.h"
+#include "queue/aql_queues.h"
+#include "sched/aql_sched.h"
+#include "signal/aql_signal.h"
 
 static void aql_irq_route_fault(struct aql_device *adev, const struct aql_hw_event *event)
 {
@@ -32,8 +36,8 @@ static void aql_irq_route_fault(struct aql_device *adev, const struct aql_hw_eve
 		return;
 
 	/* Faults are delivered whenever a queue is unloaded, so a file with none has missed none. */
-	if (cause.state != DRM_AQL_VM_FAULTS_MISSED || READ_ONCE(client->vm->context.resident))
-		aql_vm_lose(client->vm, &cause);
+	if (cause.state != DRM_AQL_VM_FAULTS_MISSED || aql_context_is_resident(client->context))
+		aql_client_lose(client, &cause);
 }
 
 static void aql_irq_route(struct aql_device *adev, const struct aql_hw_event *event)
@@ -48,21 +52,22 @@ static void aql_irq_route(struct aql_device *adev, const struct aql_hw_event *ev
 
 	switch (event->type) {
 	case AQL_HW_EVENT_COMPLETION:
-		aql_signal_interrupt(&client->signals, event->id);
+		aql_signal_interrupt(client->signals, event->id);
 		break;
 	case AQL_HW_EVENT_WAVE_MESSAGE:
 		/* ROCm's device library sends only the low 8 bits of the id. */
-		if (!aql_signal_interrupt(&client->signals, event->id) && event->id <= U8_MAX)
+		if (!aql_signal_interrupt(client->signals, event->id) && event->id <= U8_MAX)
 			aql_client_rescan(client);
 		break;
 	case AQL_HW_EVENT_BAD_PACKET:
-		aql_reject_interrupt(&client->queues, event->id, event->code);
+		aql_queues_interrupt(client->queues, event->id, event->code);
 		break;
 	default:
 		break;
 	}
 }
 
+/* The one way up from ``hw/``. It runs with interrupts off. */
 void aql_irq_handle(void *data, const struct aql_hw_event *event)
 {
 	struct aql_device *adev = data;
@@ -71,7 +76,10 @@ void aql_irq_handle(void *data, const struct aql_hw_event *event)
 
 	switch (event->type) {
 	case AQL_HW_EVENT_OVERFLOW:
-		queue_work(adev->wq, &adev->overflow_work);
+		WRITE_ONCE(adev->overflowed, true);
+		fallthrough;
+	case AQL_HW_EVENT_POLL:
+		queue_work(adev->device_wq, &adev->lost_interrupts_work);
 		break;
 	case AQL_HW_EVENT_TOO_HOT:
 	case AQL_HW_EVENT_COOLED:
@@ -85,19 +93,32 @@ void aql_irq_handle(void *data, const struct aql_hw_event *event)
 	}
 }
 
-static void aql_irq_overflow_work(struct work_struct *work)
+/* Makes up for a thermal interrupt that may have been lost, by reading the sensor. */
+void aql_irq_check_temperature(struct aql_device *adev)
 {
-	struct aql_device *adev = container_of(work, struct aql_device, overflow_work);
+	struct aql_hw_sensors sensors;
+
+	CLASS(aql_device_access, access)(adev);
+
+	if (!access.granted || aql_smu_read_sensors(adev->hw, &sensors))
+		return;
+
+	if (sensors.junction_celsius >= sensors.limit_celsius)
+		aql_sched_set_too_hot(adev, true);
+	else if (sensors.junction_celsius <= sensors.cooled_celsius)
+		aql_sched_set_too_hot(adev, false);
+}
+
+void aql_irq_lost_work(struct work_struct *work)
+{
+	struct aql_device *adev = container_of(work, struct aql_device, lost_interrupts_work);
 	struct aql_client *client;
 	unsigned long pasid;
 
-	guard(mutex)(&adev->lock);
+	scoped_guard(mutex, &adev->lock)
+		xa_for_each(&adev->clients, pasid, client)
+			aql_client_rescan(client);
 
-	xa_for_each(&adev->clients, pasid, client)
-		aql_client_rescan(client);
-}
-
-void aql_irq_init(struct aql_device *adev)
-{
-	INIT_WORK(&adev->overflow_work, aql_irq_overflow_work);
+	if (xchg(&adev->overflowed, false))
+		aql_irq_check_temperature(adev);
 }

@@ -2,16 +2,17 @@
 /* What a client can ask about the device. */
 
 #include <linux/pci.h>
+#include <linux/time_namespace.h>
 #include <linux/uaccess.h>
 
 #include <aql/validate.h>
 
-#include "aql_bind.h"
 #include "aql_device.h"
-#include "aql_eventfd.h"
 #include "aql_query.h"
-#include "aql_queue.h"
-#include "aql_wait.h"
+#include "mem/aql_mem.h"
+#include "queue/aql_queues.h"
+#include "sched/aql_sched.h"
+#include "signal/aql_signal.h"
 
 #define AQL_MAX_QUERY_BYTES	SZ_4K
 
@@ -59,12 +60,12 @@ static void aql_query_device(struct aql_device *adev, struct drm_aql_device_info
 static void aql_query_limits(struct aql_device *adev, struct drm_aql_limits *out)
 {
 	*out = (struct drm_aql_limits){
-		.address_start = aql_bind_start(),
+		.address_start = aql_vm_start(adev),
 		.address_end = AQL_VM_END,
 		.min_ring_bytes = AQL_MIN_RING_BYTES,
 		.max_ring_bytes = AQL_MAX_RING_BYTES,
 		.max_queues = AQL_MAX_QUEUES,
-		.max_queue_files = aql_doorbell_max_files(adev),
+		.max_queue_files = aql_queues_max_files(adev),
 		.max_signals = AQL_MAX_SIGNALS,
 		.max_watches = AQL_MAX_WATCHES,
 		.max_event_rings = AQL_MAX_EVENT_RINGS,
@@ -74,32 +75,38 @@ static void aql_query_limits(struct aql_device *adev, struct drm_aql_limits *out
 		.max_workgroup_size = AQL_MAX_WORKGROUP_SIZE,
 		.max_group_segment = AQL_MAX_GROUP_SEGMENT,
 		.max_private_segment = AQL_MAX_PRIVATE_SEGMENT,
-		.resident_queues = adev->info.hqds,
-		.resident_queues_per_file = min(adev->info.hqds, AQL_MAX_RESIDENT_PER_FILE),
-		.resident_files = min(adev->info.hqds, AQL_HW_VMIDS - 1),
 		.max_bind_bytes = AQL_MAX_BIND_BYTES,
 	};
+	aql_sched_query(adev, out);
 }
 
 static int aql_query_clocks(struct aql_device *adev, struct drm_aql_clocks *out)
 {
-	struct aql_access access;
+	struct timespec64 monotonic_offset = {}, boottime_offset = {};
+	u64 start;
 
-	if (!aql_device_enter(adev, READ_ONCE(adev->epoch), &access))
+	CLASS(aql_device_access, access)(adev);
+
+	if (!access.granted)
 		return aql_device_error(adev);
 
-	out->monotonic_ns = ktime_get_ns();
-	out->monotonic_raw_ns = ktime_get_raw_ns();
-	out->boottime_ns = ktime_get_boottime_ns();
-	out->gpu_ticks = aql_hw_read_clock(adev->hw);
-	out->uncertainty_ns = ktime_get_ns() - out->monotonic_ns;
+	/* The clocks are those of the caller's time namespace. */
+	timens_add_monotonic(&monotonic_offset);
+	timens_add_boottime(&boottime_offset);
 
-	aql_device_exit(adev, &access);
+	start = ktime_get_ns();
+	out->monotonic_ns = start + timespec64_to_ns(&monotonic_offset);
+	out->monotonic_raw_ns = ktime_get_raw_ns() + timespec64_to_ns(&monotonic_offset);
+	out->boottime_ns = ktime_get_boottime_ns() + timespec64_to_ns(&boottime_offset);
+	out->gpu_ticks = aql_hw_read_clock(adev->hw);
+	out->uncertainty_ns = ktime_get_ns() - start;
 	return 0;
 }
 
-int aql_query(struct aql_device *adev, struct drm_aql_query *args)
+int aql_query_ioctl(struct drm_device *drm, void *data, struct drm_file *file)
 {
+	struct aql_device *adev = to_aql_device(drm);
+	struct drm_aql_query *args = data;
 	void __user *pointer = u64_to_user_ptr(args->pointer);
 	union {
 		struct drm_aql_device_info device;

@@ -2,9 +2,9 @@
 #ifndef AQL_QUERY_H
 #define AQL_QUERY_H
 
-struct aql_device;
-struct drm_aql_query;
+struct drm_device;
+struct drm_file;
 
-int aql_query(struct aql_device *adev, struct drm_aql_query *args);
+int aql_query_ioctl(struct drm_device *drm, void *data, struct drm_file *file);
 
 #endif

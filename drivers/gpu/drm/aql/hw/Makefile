@@ -10,7 +10,6 @@ aql-y += \
 	hw/aql_ih.o \
 	hw/aql_mmio.o \
 	hw/aql_nbio.o \
-	hw/aql_options.o \
 	hw/aql_pagetable.o \
 	hw/aql_psp.o \
 	hw/aql_scrub.o \

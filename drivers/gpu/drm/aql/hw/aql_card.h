@@ -16,8 +16,8 @@
 #include "aql_discovery.h"
 #include "aql_firmware.h"
 #include "aql_hw.h"
+#include "aql_quirks.h"
 
-#define AQL_MEC_PIPES		4
 #define AQL_HQD_REGISTERS	56
 
 /* What this layer keeps at the start of VRAM. */
@@ -151,6 +151,7 @@ struct aql_sdma {
 struct aql_hw {
 	struct pci_dev *pdev;
 	struct device *dev;
+	const struct aql_quirks *quirks;
 	struct aql_hw_info info;
 	u64 vram_bytes;
 	/* The boot stage under way, for messages; otherwise NULL. */

@@ -7,7 +7,6 @@
 #include <linux/unaligned.h>
 
 #include "aql_firmware.h"
-#include "aql_options.h"
 
 /* Boards that need other builds of some files. */
 #define KICKER_DEVICE		0x744b
@@ -220,9 +219,9 @@ static void release_file(void *blob)
 	release_firmware(blob);
 }
 
-int aql_firmware_request(struct aql_firmware *firmware, struct pci_dev *pdev)
+int aql_firmware_request(struct aql_firmware *firmware, struct pci_dev *pdev, bool with_graphics)
 {
-	int count = aql_options.firmware_set == AQL_FIRMWARE_AMDGPU ? AQL_FILES : AQL_FILE_PFP;
+	int count = with_graphics ? AQL_FILES : AQL_FILE_PFP;
 	struct device *dev = &pdev->dev;
 
 	for (int file = 0; file < count; file++) {

@@ -78,6 +78,6 @@ struct aql_firmware {
 const char *aql_firmware_parse(struct aql_firmware *firmware, enum aql_firmware_file file,
 			       const void *data, size_t size);
 /* Requests and parses every file that the card needs. They are device-managed. */
-int aql_firmware_request(struct aql_firmware *firmware, struct pci_dev *pdev);
+int aql_firmware_request(struct aql_firmware *firmware, struct pci_dev *pdev, bool with_graphics);
 
 #endif

@@ -11,7 +11,6 @@
 #include "aql_card.h"
 #include "aql_hqd.h"
 #include "aql_mmio.h"
-#include "aql_options.h"
 #include "regs/aql_gfx_regs.h"
 
 #define ME_MEC			1
@@ -190,8 +189,7 @@ int aql_gfx_start(struct aql_hw *hw)
 {
 	int err;
 
-	/* That set has no stack for the other pipes. */
-	hw->gfx.pipes = aql_options.firmware_set == AQL_FIRMWARE_TINYGRAD ? 1 : aql_options.pipes;
+	hw->gfx.pipes = hw->quirks->pipes;
 	hw->info.hqds = hw->gfx.pipes * HQDS_PER_PIPE;
 
 	err = count_cus(hw);

@@ -15,7 +15,6 @@
 
 #include "aql_card.h"
 #include "aql_mmio.h"
-#include "aql_options.h"
 #include "aql_pte.h"
 #include "regs/aql_fixed_regs.h"
 #include "regs/aql_gfxhub_regs.h"
@@ -317,7 +316,7 @@ int aql_gmc_bind_vmid(struct aql_hw *hw, u32 vmid, const struct aql_vmid_config 
 	struct aql_vmid_config *state = &hw->gmc.vmids[vmid];
 
 	/* What the last owner left in the ring must not be taken for the new one's. */
-	if (aql_options.irq_by_vmid)
+	if (hw->quirks->irq_by_vmid)
 		aql_hw_poll_events(hw);
 
 	if (state->pasid != config->pasid) {

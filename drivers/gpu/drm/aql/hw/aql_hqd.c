@@ -15,7 +15,6 @@
 #include "aql_card.h"
 #include "aql_hqd.h"
 #include "aql_mmio.h"
-#include "aql_options.h"
 #include "aql_pte.h"
 #include "regs/aql_hqd_regs.h"
 
@@ -94,7 +93,7 @@ void aql_mqd_init(struct aql_hw *hw, const struct aql_hqd_config *config)
 	writel(FIELD_PREP(CP_HQD_PQ_CONTROL__QUEUE_SIZE, ilog2(config->ring_bytes / 4) - 1) |
 	       FIELD_PREP(CP_HQD_PQ_CONTROL__RPTR_BLOCK_SIZE, 5) |
 	       (config->pm4 ? 0 : aql_bits) |
-	       (aql_options.tinygrad_mqd ? 0 : CP_HQD_PQ_CONTROL__UNORD_DISPATCH),
+	       (hw->quirks->tinygrad_mqd ? 0 : CP_HQD_PQ_CONTROL__UNORD_DISPATCH),
 	       regs + AT(CP_HQD_PQ_CONTROL));
 	/* This bit of the same name is about access to the image, and every queue has it. */
 	writel(CP_MQD_CONTROL__PRIV_STATE, regs + AT(CP_MQD_CONTROL));
@@ -157,7 +156,7 @@ static void prepare_image(struct aql_hw *hw, u32 vmid, const struct aql_hqd_conf
 			  u32 *regs)
 {
 	u32 __iomem *image = image_of(hw, config->mqd);
-	bool tinygrad = aql_options.tinygrad_mqd;
+	bool tinygrad = hw->quirks->tinygrad_mqd;
 
 	for (int i = 0; i < AQL_HQD_REGISTERS; i++)
 		regs[i] = readl_relaxed(image + MQD_REGISTERS + i);
@@ -194,7 +193,7 @@ int aql_hqd_load(struct aql_hw *hw, u32 hqd, u32 vmid, const struct aql_hqd_conf
 
 	aql_nbio_post_hdp_flush(hw);
 	number = aql_gfx_select_hqd(hw, hqd);
-	kept = state->known && !aql_options.full_hqd_load ? HOST_REGISTERS : 0;
+	kept = state->known && !hw->quirks->full_hqd_load ? HOST_REGISTERS : 0;
 
 	/* This turns the last queue's doorbell off before it reaches the write pointer. */
 	for (int i = 0; i < AQL_HQD_REGISTERS; i++) {

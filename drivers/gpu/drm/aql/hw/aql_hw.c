@@ -10,7 +10,6 @@
 
 #include "aql_card.h"
 #include "aql_mmio.h"
-#include "aql_options.h"
 #include "regs/aql_fixed_regs.h"
 #include "regs/aql_gfx_regs.h"
 #include "regs/aql_gfxhub_regs.h"
@@ -76,9 +75,9 @@ static const struct boot_stage {
 	{ "scrub",	aql_scrub_start },
 };
 
-static bool is_last_stage(const struct boot_stage *stage)
+static bool is_last_stage(const struct aql_hw *hw, const struct boot_stage *stage)
 {
-	return aql_options.stop_after && sysfs_streq(aql_options.stop_after, stage->name);
+	return hw->quirks->stop_after && sysfs_streq(hw->quirks->stop_after, stage->name);
 }
 
 int aql_hw_boot(struct aql_hw *hw)
@@ -91,7 +90,7 @@ int aql_hw_boot(struct aql_hw *hw)
 		dev_dbg(hw->dev, "boot stage %s\n", stages[i].name);
 		hw->stage = stages[i].name;
 		err = stages[i].run(hw);
-		if (!err && is_last_stage(&stages[i])) {
+		if (!err && is_last_stage(hw, &stages[i])) {
 			dev_notice(hw->dev, "stopped after stage %s, as asked\n", hw->stage);
 			err = -ECANCELED;
 		}
@@ -146,17 +145,17 @@ const struct aql_hw_info *aql_hw_info(const struct aql_hw *hw)
 	return &hw->info;
 }
 
-static int check_stop_after(struct device *dev)
+static int check_stop_after(struct aql_hw *hw)
 {
-	if (!aql_options.stop_after)
+	if (!hw->quirks->stop_after)
 		return 0;
 
 	for (int i = 0; i < ARRAY_SIZE(stages); i++)
-		if (is_last_stage(&stages[i]))
+		if (is_last_stage(hw, &stages[i]))
 			return 0;
 
-	return dev_err_probe(dev, -EINVAL, "stop_after: no boot stage is called \"%*pE\"\n",
-			     (int)strlen(aql_options.stop_after), aql_options.stop_after);
+	return dev_err_probe(hw->dev, -EINVAL, "stop_after: no boot stage is called \"%*pE\"\n",
+			     (int)strlen(hw->quirks->stop_after), hw->quirks->stop_after);
 }
 
 static int claim_bar(struct pci_dev *pdev, int bar, resource_size_t least)
@@ -198,7 +197,33 @@ static int map_bars(struct aql_hw *hw)
 	return hw->registers && hw->doorbells && info->vram ? 0 : -ENOMEM;
 }
 
-struct aql_hw *aql_hw_create(struct pci_dev *pdev, aql_hw_event_fn handler, void *data)
+static int claim_device(struct aql_hw *hw)
+{
+	int err;
+
+	/* What the user can get wrong comes first, while the card is untouched. */
+	err = check_stop_after(hw);
+	if (err)
+		return err;
+
+	err = aql_firmware_request(&hw->firmware, hw->pdev,
+				   hw->quirks->firmware_set == AQL_FIRMWARE_AMDGPU);
+	if (err)
+		return err;
+
+	err = pcim_enable_device(hw->pdev);
+	if (err)
+		return err;
+
+	err = map_bars(hw);
+	if (err)
+		return err;
+
+	return dma_set_mask_and_coherent(hw->dev, DMA_BIT_MASK(DMA_BITS));
+}
+
+struct aql_hw *aql_hw_create(struct pci_dev *pdev, const struct aql_quirks *quirks,
+			     aql_hw_event_fn handler, void *data)
 {
 	const u32 atomics = PCI_EXP_DEVCAP2_ATOMIC_COMP32 | PCI_EXP_DEVCAP2_ATOMIC_COMP64;
 	struct aql_hw *hw = devm_kzalloc(&pdev->dev, sizeof(*hw), GFP_KERNEL);
@@ -208,17 +233,18 @@ struct aql_hw *aql_hw_create(struct pci_dev *pdev, aql_hw_event_fn handler, void
 		return ERR_PTR(-ENOMEM);
 
 	hw->pdev = pdev;
+	hw->quirks = quirks;
 	hw->dev = &pdev->dev;
 	spin_lock_init(&hw->index_lock);
 	mutex_init(&hw->smu.lock);
 	mutex_init(&hw->gfx.lock);
 	mutex_init(&hw->sdma.lock);
 
-	/* What the user can get wrong comes first, while the card is untouched. */
-	err = check_stop_after(hw->dev) ?: aql_firmware_request(&hw->firmware, pdev) ?:
-	      pcim_enable_device(pdev) ?: map_bars(hw) ?:
-	      dma_set_mask_and_coherent(hw->dev, DMA_BIT_MASK(DMA_BITS)) ?:
-	      aql_gmc_init(hw) ?: aql_ih_init(hw, handler, data);
+	err = claim_device(hw);
+	if (!err)
+		err = aql_gmc_init(hw);
+	if (!err)
+		err = aql_ih_init(hw, handler, data);
 	if (err)
 		return ERR_PTR(err);
 

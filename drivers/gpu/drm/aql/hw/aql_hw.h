@@ -9,9 +9,11 @@
 #ifndef AQL_HW_H
 #define AQL_HW_H
 
+#include <linux/bsearch.h>
 #include <linux/types.h>
 
 struct aql_hw;
+struct aql_quirks;
 struct drm_printer;
 struct pci_dev;
 
@@ -59,6 +61,7 @@ enum aql_hw_event_type {
 	AQL_HW_EVENT_PRIVILEGED,	/* pasid */
 	AQL_HW_EVENT_FAULTS_MISSED,	/* pasid: if it has queues loaded, they may have faulted */
 	AQL_HW_EVENT_OVERFLOW,		/* entries were lost */
+	AQL_HW_EVENT_POLL,		/* with the quirk irq_poll_ms: some may never come */
 	AQL_HW_EVENT_TOO_HOT,
 	AQL_HW_EVENT_COOLED,
 };
@@ -84,7 +87,8 @@ static inline bool aql_hw_event_is_fault(const struct aql_hw_event *event)
 typedef void (*aql_hw_event_fn)(void *data, const struct aql_hw_event *event);
 
 /* Maps the BARs, loads firmware files and takes the interrupt, all device-managed. */
-struct aql_hw *aql_hw_create(struct pci_dev *pdev, aql_hw_event_fn handler, void *data);
+struct aql_hw *aql_hw_create(struct pci_dev *pdev, const struct aql_quirks *quirks,
+			     aql_hw_event_fn handler, void *data);
 const struct aql_hw_info *aql_hw_info(const struct aql_hw *hw);
 
 /*
@@ -116,6 +120,7 @@ u64 aql_hw_read_clock(struct aql_hw *hw);
 struct aql_hw_sensors {
 	u32 edge_celsius, junction_celsius, memory_celsius;
 	u32 limit_celsius;	/* of the junction, for AQL_HW_EVENT_TOO_HOT */
+	u32 cooled_celsius;	/* the same for AQL_HW_EVENT_COOLED */
 	u32 watts;
 	u32 fan_rpm;
 };
@@ -146,6 +151,23 @@ struct aql_extent {
 	u64 address;	/* DMA address, or offset in VRAM */
 	u64 size;
 };
+
+static inline int aql_extent_compare(const void *key, const void *element)
+{
+	const struct aql_extent *extent = element;
+	u64 offset = *(const u64 *)key;
+
+	if (offset < extent->offset)
+		return -1;
+	return offset - extent->offset >= extent->size;
+}
+
+/* Finds the one of a buffer's @count sorted extents that holds the byte at @offset. */
+static inline const struct aql_extent *aql_extent_find(const struct aql_extent *extents,
+						       size_t count, u64 offset)
+{
+	return __inline_bsearch(&offset, extents, count, sizeof(*extents), aql_extent_compare);
+}
 
 /* Copy engine. Both wait for the work to end, and may be called concurrently. */
 int aql_sdma_clear(struct aql_hw *hw, const struct aql_extent *extents, size_t count);

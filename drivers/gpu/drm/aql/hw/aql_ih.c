@@ -21,7 +21,6 @@
 
 #include "aql_card.h"
 #include "aql_mmio.h"
-#include "aql_options.h"
 #include "aql_pte.h"
 #include "regs/aql_osssys_regs.h"
 
@@ -102,7 +101,7 @@ static bool decode(struct aql_hw *hw, const struct entry *entry, struct aql_hw_e
 	enum source source = SOURCE(entry->client, entry->source);
 	u32 vmid = FIELD_GET(ENTRY_VMID, entry->vmid);
 
-	event->pasid = aql_options.irq_by_vmid ? READ_ONCE(hw->gmc.vmids[vmid].pasid) :
+	event->pasid = hw->quirks->irq_by_vmid ? READ_ONCE(hw->gmc.vmids[vmid].pasid) :
 						 le16_to_cpu(entry->pasid);
 
 	switch (source) {
@@ -160,12 +159,12 @@ static void log_event(struct aql_hw *hw, const struct aql_hw_event *event)
 		dev_info_ratelimited(hw->dev, "the card has cooled down\n");
 }
 
-static void report_lost_entries(struct aql_ih *ih)
+static void report(struct aql_ih *ih, enum aql_hw_event_type type)
 {
-	static const struct aql_hw_event lost = { .type = AQL_HW_EVENT_OVERFLOW };
+	const struct aql_hw_event event = { .type = type };
 
 	lockdep_assert_held(&ih->lock);
-	ih->handler(ih->data, &lost);
+	ih->handler(ih->data, &event);
 }
 
 static void clear_overflow(struct aql_hw *hw)
@@ -276,7 +275,7 @@ static void recover_from_overflow(struct aql_hw *hw, u32 wptr)
 		clear_overflow(hw);
 		deliver_latched_fault(hw);
 	}
-	report_lost_entries(ih);
+	report(ih, AQL_HW_EVENT_OVERFLOW);
 }
 
 /* Returns the entry that the card writes next. */
@@ -366,21 +365,22 @@ void aql_hw_poll_events(struct aql_hw *hw)
 	}
 }
 
-static void schedule_poll(struct aql_ih *ih)
+static void schedule_poll(struct aql_hw *hw)
 {
-	if (aql_options.irq_poll_ms)
-		schedule_delayed_work(&ih->poll_work, msecs_to_jiffies(aql_options.irq_poll_ms));
+	if (hw->quirks->irq_poll_ms)
+		schedule_delayed_work(&hw->ih.poll_work,
+				      msecs_to_jiffies(hw->quirks->irq_poll_ms));
 }
 
-/* For a card that sends no completions: entries that were never sent are lost ones too. */
+/* Stands in for the interrupts of a card that sends no completions. */
 static void poll_periodically(struct work_struct *work)
 {
 	struct aql_hw *hw = container_of(work, struct aql_hw, ih.poll_work.work);
 
 	aql_hw_poll_events(hw);
 	scoped_guard(spinlock_irq, &hw->ih.lock)
-		report_lost_entries(&hw->ih);
-	schedule_poll(&hw->ih);
+		report(&hw->ih, AQL_HW_EVENT_POLL);
+	schedule_poll(hw);
 }
 
 int aql_ih_start(struct aql_hw *hw)
@@ -419,7 +419,7 @@ int aql_ih_start(struct aql_hw *hw)
 	}
 	aql_reg_write(hw, IH_RB_CNTL, ih->cntl);
 
-	schedule_poll(ih);
+	schedule_poll(hw);
 	return 0;
 }
 

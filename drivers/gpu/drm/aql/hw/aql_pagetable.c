@@ -7,7 +7,6 @@
  */
 
 #include <linux/bitfield.h>
-#include <linux/bsearch.h>
 #include <linux/err.h>
 #include <linux/io.h>
 #include <linux/list.h>
@@ -178,22 +177,11 @@ static void cut_fragment(struct node *leaf, unsigned int index)
 	write_run(leaf, index, first + pages, leaf->slots[index]);
 }
 
-static int compare_extent(const void *key, const void *element)
-{
-	const struct aql_extent *extent = element;
-	u64 offset = *(const u64 *)key;
-
-	if (offset < extent->offset)
-		return -1;
-	return offset - extent->offset >= extent->size;
-}
-
 /* Returns the entry for the page at @address, and how many bytes from there are contiguous. */
 static u64 find_run(const struct update *update, u64 address, u64 *bytes)
 {
 	u64 offset = address + update->to_offset;
-	const struct aql_extent *extent = __inline_bsearch(&offset, update->extents, update->count,
-							   sizeof(*extent), compare_extent);
+	const struct aql_extent *extent = aql_extent_find(update->extents, update->count, offset);
 
 	offset -= extent->offset;
 	*bytes = extent->size - offset;

@@ -11,7 +11,6 @@
 
 #include "aql_card.h"
 #include "aql_mmio.h"
-#include "aql_options.h"
 #include "regs/aql_mp_regs.h"
 
 #define MAILBOX_READY		BIT(31)
@@ -281,13 +280,13 @@ int aql_psp_load_firmware(struct aql_hw *hw)
 	err = send_image(hw, LOAD_IP_FW, AQL_IMAGE_SMU, TYPE_SMU) ?: set_up_tmr(hw, tmr_size);
 
 	for (int i = 0; !err && i < ARRAY_SIZE(engine_images); i++)
-		if (engine_images[i].set <= aql_options.firmware_set)
+		if (engine_images[i].set <= hw->quirks->firmware_set)
 			err = send_image(hw, LOAD_IP_FW, engine_images[i].image,
 					 engine_images[i].type);
 
 	err = err ?: run_command(hw, AUTOLOAD_RLC, &autoload);
 
-	if (!err && aql_options.firmware_set == AQL_FIRMWARE_AMDGPU &&
+	if (!err && hw->quirks->firmware_set == AQL_FIRMWARE_AMDGPU &&
 	    hw->firmware.images[AQL_IMAGE_REG_LIST].size)
 		err = send_image(hw, LOAD_IP_FW, AQL_IMAGE_REG_LIST, TYPE_REG_LIST);
 	return err;

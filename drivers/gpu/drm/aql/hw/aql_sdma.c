@@ -12,7 +12,6 @@
 
 #include "aql_card.h"
 #include "aql_mmio.h"
-#include "aql_options.h"
 #include "aql_pte.h"
 #include "regs/aql_sdma_regs.h"
 
@@ -79,7 +78,7 @@ static void publish(struct aql_hw *hw)
 	dma_wmb();
 	WRITE_ONCE(writeback->sdma_wptr, cpu_to_le64(wptr));
 
-	if (aql_options.sdma_doorbell) {
+	if (hw->quirks->sdma_doorbell) {
 		aql_hw_ring_doorbell(hw, DOORBELL_OFFSET, wptr);
 		return;
 	}
@@ -199,12 +198,12 @@ static void start_engine(struct aql_hw *hw)
 	aql_reg_write(hw, SDMA0_QUEUE0_MINOR_PTR_UPDATE, SDMA0_QUEUE0_MINOR_PTR_UPDATE__ENABLE);
 	aql_reg_write64(hw, SDMA0_QUEUE0_RB_RPTR, SDMA0_QUEUE0_RB_RPTR_HI, 0);
 	aql_reg_write64(hw, SDMA0_QUEUE0_RB_WPTR, SDMA0_QUEUE0_RB_WPTR_HI, 0);
-	if (aql_options.sdma_doorbell) {
+	if (hw->quirks->sdma_doorbell) {
 		aql_nbio_route_sdma_doorbell(hw, DOORBELL_OFFSET);
 		aql_reg_write(hw, SDMA0_QUEUE0_DOORBELL_OFFSET, DOORBELL_OFFSET);
 	}
 	aql_reg_write(hw, SDMA0_QUEUE0_DOORBELL,
-		      aql_options.sdma_doorbell ? SDMA0_QUEUE0_DOORBELL__ENABLE : 0);
+		      hw->quirks->sdma_doorbell ? SDMA0_QUEUE0_DOORBELL__ENABLE : 0);
 	aql_reg_write(hw, SDMA0_QUEUE0_MINOR_PTR_UPDATE, 0);
 
 	aql_reg_update(hw, SDMA0_WATCHDOG_CNTL, SDMA0_WATCHDOG_CNTL__QUEUE_HANG_COUNT,

@@ -190,6 +190,7 @@ int aql_smu_read_sensors(struct aql_hw *hw, struct aql_hw_sensors *sensors)
 		.junction_celsius = le16_to_cpu(table.junction_celsius),
 		.memory_celsius = le16_to_cpu(table.memory_celsius),
 		.limit_celsius = hw->smu.limit_celsius,
+		.cooled_celsius = hw->smu.limit_celsius - HYSTERESIS_CELSIUS,
 		.watts = le16_to_cpu(table.watts),
 		.fan_rpm = le16_to_cpu(table.fan_rpm),
 	};

@@ -1,0 +1,99 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The module's parameters. All but one are turned into a card's quirks when it is probed. */
+
+#include <linux/moduleparam.h>
+#include <linux/string.h>
+#include <linux/sysfs.h>
+
+#include "aql_params.h"
+#include "hw/aql_quirks.h"
+
+static unsigned int drain_timeout_ms = 500;
+
+static struct aql_quirks requested = {
+	.firmware_set = AQL_FIRMWARE_COMPUTE,
+	.pipes = AQL_MEC_PIPES,
+	.swap_blocked = true,
+};
+
+static const char * const firmware_sets[] = {
+	[AQL_FIRMWARE_TINYGRAD] = "tinygrad",
+	[AQL_FIRMWARE_COMPUTE] = "compute",
+	[AQL_FIRMWARE_AMDGPU] = "amdgpu",
+};
+
+/* Works out how a card is to be driven. */
+void aql_params_resolve(struct aql_quirks *quirks)
+{
+	*quirks = requested;
+
+	/* That set has no stack for the other pipes. */
+	if (quirks->firmware_set == AQL_FIRMWARE_TINYGRAD)
+		quirks->pipes = 1;
+}
+
+/* This one is read at each use, since it can be changed while the module is loaded. */
+ktime_t aql_params_drain_timeout(void)
+{
+	return ms_to_ktime(READ_ONCE(drain_timeout_ms));
+}
+
+static int set_firmware_set(const char *value, const struct kernel_param *param)
+{
+	int set = sysfs_match_string(firmware_sets, value);
+
+	if (set < 0)
+		return set;
+
+	requested.firmware_set = set;
+	return 0;
+}
+
+static int get_firmware_set(char *buffer, const struct kernel_param *param)
+{
+	return sysfs_emit(buffer, "%s\n", firmware_sets[requested.firmware_set]);
+}
+
+static int set_pipes(const char *value, const struct kernel_param *param)
+{
+	return param_set_uint_minmax(value, param, 1, AQL_MEC_PIPES);
+}
+
+module_param(drain_timeout_ms, uint, 0644);
+MODULE_PARM_DESC(drain_timeout_ms, "Time that a queue's waves get to finish before they are reset");
+
+module_param_named(take_display, requested.take_display, bool, 0444);
+MODULE_PARM_DESC(take_display, "Also take the boot display, whose screen then goes dark");
+
+module_param_named(stop_after, requested.stop_after, charp, 0444);
+MODULE_PARM_DESC(stop_after, "Halt the card and fail the probe after this boot stage");
+
+module_param_call(firmware_set, set_firmware_set, get_firmware_set, NULL, 0444);
+MODULE_PARM_DESC(firmware_set, "Images to load: compute (default), tinygrad (one pipe) or amdgpu");
+
+module_param_call(pipes, set_pipes, param_get_uint, &requested.pipes, 0444);
+MODULE_PARM_DESC(pipes, "Compute pipes to use, 1 to 4 (default); each holds four queues");
+
+module_param_named(irq_poll_ms, requested.irq_poll_ms, uint, 0444);
+MODULE_PARM_DESC(irq_poll_ms, "Also look for completions at this interval (default 0: never)");
+
+module_param_named(irq_by_vmid, requested.irq_by_vmid, bool, 0444);
+MODULE_PARM_DESC(irq_by_vmid, "Attribute interrupts by their VMID instead of their PASID");
+
+module_param_named(sdma_doorbell, requested.sdma_doorbell, bool, 0444);
+MODULE_PARM_DESC(sdma_doorbell, "Start the copy engine by doorbell instead of by register");
+
+module_param_named(tinygrad_mqd, requested.tinygrad_mqd, bool, 0444);
+MODULE_PARM_DESC(tinygrad_mqd, "Describe queues with tinygrad's bits instead of amdkfd's");
+
+module_param_named(full_hqd_load, requested.full_hqd_load, bool, 0444);
+MODULE_PARM_DESC(full_hqd_load, "Write every queue register at each load, changed or not");
+
+module_param_named(shared_doorbell_page, requested.shared_doorbell_page, bool, 0444);
+MODULE_PARM_DESC(shared_doorbell_page, "Use only the first doorbell page; every doorbell traps");
+
+module_param_named(swap_blocked, requested.swap_blocked, bool, 0444);
+MODULE_PARM_DESC(swap_blocked, "Also swap out queues that still have packets (default: yes)");
+
+module_param_named(low_window, requested.low_window, bool, 0444);
+MODULE_PARM_DESC(low_window, "Keep the kernel's part of each queue at low GPU addresses");

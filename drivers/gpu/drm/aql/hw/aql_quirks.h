@@ -1,0 +1,45 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef AQL_QUIRKS_H
+#define AQL_QUIRKS_H
+
+#include <linux/types.h>
+
+#define AQL_MEC_PIPES	4
+
+enum aql_firmware_set {
+	AQL_FIRMWARE_TINYGRAD,	/* each set includes those before it */
+	AQL_FIRMWARE_COMPUTE,
+	AQL_FIRMWARE_AMDGPU,
+};
+
+/**
+ * struct aql_quirks - How one card is driven, where it may not behave as assumed.
+ * @take_display: Take it even if it is the boot display.
+ * @stop_after: The boot stage after which the probe fails on purpose, or NULL.
+ * @firmware_set: Which firmware images are loaded.
+ * @pipes: How many compute pipes are used.
+ * @irq_poll_ms: Look for completions at this interval too, unless it is 0.
+ * @irq_by_vmid: Interrupts carry no PASID, so go by their VMID.
+ * @sdma_doorbell: The copy engine follows only its doorbell.
+ * @tinygrad_mqd: Describe queues with tinygrad's bits instead of amdkfd's.
+ * @full_hqd_load: Write every queue register at each load.
+ * @shared_doorbell_page: Only doorbells in the first page work, so the kernel rings them all.
+ * @swap_blocked: A queue that is stalled at a packet can be drained.
+ * @low_window: The command processor cannot reach the upper half of an address space.
+ */
+struct aql_quirks {
+	bool take_display;
+	char *stop_after;
+	enum aql_firmware_set firmware_set;
+	unsigned int pipes;
+	unsigned int irq_poll_ms;
+	bool irq_by_vmid;
+	bool sdma_doorbell;
+	bool tinygrad_mqd;
+	bool full_hqd_load;
+	bool shared_doorbell_page;
+	bool swap_blocked;
+	bool low_window;
+};
+
+#endif

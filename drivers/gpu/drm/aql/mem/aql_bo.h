@@ -1,0 +1,60 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef AQL_BO_H
+#define AQL_BO_H
+
+#include <drm/drm_gem.h>
+
+#include "aql_client.h"
+#include "mem/aql_dma.h"
+#include "mem/aql_mem.h"
+#include "mem/aql_vram.h"
+
+/**
+ * struct aql_bo - A buffer. Its memory is there from creation, and only a user pointer's changes.
+ * @base: The GEM object.
+ * @client: Its file, with a reference.
+ * @region: Where the memory comes from: VRAM, or one of the three kinds of system memory.
+ * @cpu_access: The CPU can map it.
+ * @read_only: It cannot be bound for writing.
+ * @mappings: Where it is bound, under the lock of its file's address space.
+ * @vram: For VRAM, the range.
+ * @blank: Stands in for @vram in the CPU's mappings once a reset has taken that. Set once.
+ * @pages: For system memory, the pages.
+ * @put_pages: Releases @pages.
+ * @dma: Where the card finds @pages.
+ * @userptr: For a user pointer, the range of the process that the pages come from.
+ * @origin: For an import, the buffer that they come from.
+ */
+struct aql_bo {
+	struct drm_gem_object base;
+	struct aql_client *client;
+	enum aql_region region;
+	bool cpu_access;
+	bool read_only;
+	struct list_head mappings;
+
+	struct aql_vram_range vram;
+	struct page *blank;
+
+	struct page **pages;
+	void (*put_pages)(struct aql_bo *bo);
+	struct aql_dma *dma;
+	struct aql_userptr *userptr;
+	struct aql_bo *origin;
+};
+
+static inline struct aql_bo *to_aql_bo(struct drm_gem_object *obj)
+{
+	return container_of(obj, struct aql_bo, base);
+}
+
+static inline bool aql_bo_is_vram(const struct aql_bo *bo)
+{
+	return bo->region == AQL_REGION_VRAM;
+}
+
+struct aql_bo *aql_bo_alloc(struct aql_client *client, enum aql_region region, u64 size);
+int aql_bo_map_dma(struct aql_bo *bo);
+int aql_bo_read(struct aql_bo *bo, u64 offset, void *buffer, size_t size);
+
+#endif

@@ -1,0 +1,61 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The memory of a file as a whole: its address space's beginning and end, and its totals. */
+
+#include <drm/drm_file.h>
+
+#include "hw/aql_pagetable.h"
+#include "mem/aql_userptr.h"
+#include "mem/aql_vm.h"
+#include "sched/aql_sched.h"
+
+/* Gives the client an address space, and the context in which the scheduler runs it. */
+int aql_vm_create(struct aql_client *client)
+{
+	struct aql_vm *vm = aql_vm_alloc(client);
+
+	if (IS_ERR(vm))
+		return PTR_ERR(vm);
+	client->vm = vm;
+
+	vm->userptrs = aql_userptrs_create(vm);
+	if (!vm->userptrs)
+		return -ENOMEM;
+
+	client->context = aql_context_create(client, aql_pagetable_root(vm->table),
+					     aql_userptrs_work(vm->userptrs));
+	return client->context ? 0 : -ENOMEM;
+}
+
+/* Ends an address space whose queues and signals are gone. It may be NULL or half made. */
+void aql_vm_destroy(struct aql_vm *vm)
+{
+	if (!vm)
+		return;
+
+	if (vm->userptrs)
+		aql_userptrs_stop(vm->userptrs);
+	if (vm->client->context)
+		aql_context_destroy(vm->client->context);
+	aql_vm_unbind_all(vm);
+	aql_userptrs_destroy(vm->userptrs);
+	aql_vm_free(vm);
+}
+
+/* Prints the standard fdinfo keys for each kind of memory. */
+void aql_mem_print(struct aql_client *client, struct drm_printer *p)
+{
+	static const char * const names[] = {
+		[AQL_REGION_SYSTEM] = "system",
+		[AQL_REGION_VRAM] = "vram",
+		[AQL_REGION_USERPTR] = "userptr",
+		[AQL_REGION_IMPORTED] = "imported",
+		[AQL_REGION_DRIVER] = "driver",
+	};
+
+	for (int region = 0; region < AQL_REGIONS; region++) {
+		u64 bytes = atomic64_read(&client->bytes[region]);
+		struct drm_memory_stats stats = { .private = bytes, .resident = bytes };
+
+		drm_print_memory_stats(p, &stats, DRM_GEM_OBJECT_RESIDENT, names[region]);
+	}
+}

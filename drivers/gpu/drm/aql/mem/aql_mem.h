@@ -1,0 +1,108 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Buffers and address spaces, as the rest of the driver sees them. */
+#ifndef AQL_MEM_H
+#define AQL_MEM_H
+
+#include <linux/bits.h>
+#include <linux/list.h>
+#include <linux/sizes.h>
+#include <linux/types.h>
+
+struct aql_bo;
+struct aql_client;
+struct aql_device;
+struct aql_vm;
+struct drm_aql_memory_info;
+struct drm_device;
+struct drm_file;
+struct drm_printer;
+struct rw_semaphore;
+
+/* Clients own the lower half of their address space, from aql_vm_start() on. */
+#define AQL_VM_END		BIT_ULL(47)
+/* The size of the *window*, where the kernel maps what it adds to queues. */
+#define AQL_VM_WINDOW_BYTES	SZ_4G
+
+#define AQL_MAX_BIND_OPS	65536
+/* Bounds the time for which a bind holds the lock of its address space. */
+#define AQL_MAX_BIND_BYTES	BIT_ULL(40)
+
+/* The device. */
+int aql_vram_init(struct aql_device *adev);
+void aql_vram_query(struct aql_device *adev, struct drm_aql_memory_info *info);
+int aql_dma_init(struct aql_device *adev);
+void aql_dma_close(struct aql_device *adev);
+
+/* A file. */
+int aql_vm_create(struct aql_client *client);
+void aql_vm_destroy(struct aql_vm *vm);
+void aql_mem_print(struct aql_client *client, struct drm_printer *p);
+
+int aql_gem_create_ioctl(struct drm_device *drm, void *data, struct drm_file *file);
+int aql_gem_userptr_ioctl(struct drm_device *drm, void *data, struct drm_file *file);
+int aql_gem_import_ioctl(struct drm_device *drm, void *data, struct drm_file *file);
+int aql_vm_bind_ioctl(struct drm_device *drm, void *data, struct drm_file *file);
+
+/* Buffers that the kernel makes for a file, which gets no handle to them. */
+enum aql_kernel_memory {
+	AQL_KERNEL_SYSTEM,
+	AQL_KERNEL_VRAM,
+	AQL_KERNEL_VRAM_PRIVATE,	/* not cleared, so it must never be mapped */
+};
+
+struct aql_bo *aql_bo_create_kernel(struct aql_client *client, enum aql_kernel_memory memory,
+				    u64 size);
+void aql_bo_put(struct aql_bo *bo);
+void *aql_bo_address(const struct aql_bo *bo, u64 offset);
+u64 aql_bo_vram_offset(const struct aql_bo *bo, u64 offset);
+
+/* One of those buffers, and where in the window it goes. @flags are DRM_AQL_MAP_* bits. */
+struct aql_window_mapping {
+	struct aql_bo *bo;
+	u64 address;
+	u32 flags;
+};
+
+u64 aql_vm_start(const struct aql_device *adev);
+u64 aql_vm_window(const struct aql_device *adev);
+int aql_vm_map_window(struct aql_vm *vm, const struct aql_window_mapping *mappings, size_t count);
+void aql_vm_unmap_window(struct aql_vm *vm, u64 address, u64 size);
+
+/* What the client has bound. The caller holds aql_vm_lock() for reading. */
+struct aql_vm_range {
+	u64 start, end;
+	u32 flags;		/* DRM_AQL_MAP_* bits */
+};
+
+struct rw_semaphore *aql_vm_lock(struct aql_vm *vm);
+bool aql_vm_lookup(struct aql_vm *vm, u64 address, struct aql_vm_range *range);
+int aql_vm_read(struct aql_vm *vm, u64 address, void *buffer, size_t size);
+int aql_vm_read_system(struct aql_vm *vm, u64 address, void *buffer, size_t size);
+u64 aql_vm_code_generation(const struct aql_vm *vm);
+void aql_vm_note_new_code(struct aql_vm *vm);
+
+/* A range of the client's shared memory that the kernel can reach, bound or not. */
+struct aql_span {
+	struct aql_bo *bo;
+	u64 offset, size;
+};
+
+/* A span that also stays bound, because the hardware uses it by its address. */
+struct aql_hold {
+	struct aql_span span;
+	u64 address;
+	struct list_head link;
+};
+
+int aql_span_get(struct aql_vm *vm, u64 address, u64 size, struct aql_span *span);
+void aql_span_put(struct aql_span *span);
+int aql_hold_get(struct aql_vm *vm, u64 address, u64 size, u32 flags, struct aql_hold *hold);
+void aql_hold_put(struct aql_vm *vm, struct aql_hold *hold);
+
+/* The kernel's address of a byte of the span. It is good to the end of that page. */
+static inline void *aql_span_address(const struct aql_span *span, u64 offset)
+{
+	return aql_bo_address(span->bo, span->offset + offset);
+}
+
+#endif

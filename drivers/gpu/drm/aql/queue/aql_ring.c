@@ -1,0 +1,144 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Reads and writes a queue's packets and indices, in the order that client and hardware need. */
+
+#include <linux/string.h>
+
+#include "aql_client.h"
+#include "queue/aql_ring.h"
+
+/* The address of a field of the client's amd_queue_t, which may straddle two pages. */
+#define aql_ring_field(ring, name) \
+	aql_span_address(&(ring)->descriptor.span, offsetof(struct aql_amd_queue, name))
+
+/* Takes hold of the client's memory. After a failure too, aql_ring_fini() lets go of it. */
+int aql_ring_init(struct aql_ring *ring, struct aql_client *client,
+		  const struct drm_aql_queue_create *args)
+{
+	/* The command processor fetches packets as if they were code. */
+	u32 flags = args->mode == DRM_AQL_QUEUE_DIRECT ? DRM_AQL_MAP_EXECUTE : 0;
+	int err;
+
+	ring->client = client;
+	ring->slots = args->ring_bytes / sizeof(union aql_packet);
+
+	err = aql_hold_get(client->vm, args->ring_address, args->ring_bytes, flags, &ring->packets);
+	if (err)
+		return err;
+
+	err = aql_hold_get(client->vm, args->descriptor_address, sizeof(struct aql_amd_queue), 0,
+			   &ring->descriptor);
+	if (err)
+		return err;
+
+	return aql_ring_read_index(ring) || aql_ring_write_index(ring) ? -EINVAL : 0;
+}
+
+/* Makes the hardware read @copy, which is emptied. The caller keeps it for the ring's life. */
+void aql_ring_use_copy(struct aql_ring *ring, struct aql_bo *copy)
+{
+	ring->copy = copy;
+	aql_ring_set_copied(ring, 0);
+	for (u32 i = 0; i < ring->slots; i++)
+		aql_ring_hardware_slot(ring, i)->header = AQL_PACKET_INVALID;
+}
+
+/* Sets the field by which the firmware finds the start of the ``amd_queue_t``. */
+void aql_ring_start(struct aql_ring *ring)
+{
+	u32 *base_offset = aql_ring_field(ring, read_dispatch_id_field_base_byte_offset);
+
+	*base_offset = offsetof(struct aql_amd_queue, read_dispatch_id);
+}
+
+void aql_ring_fini(struct aql_ring *ring)
+{
+	aql_hold_put(ring->client->vm, &ring->descriptor);
+	aql_hold_put(ring->client->vm, &ring->packets);
+}
+
+u64 aql_ring_read_index(const struct aql_ring *ring)
+{
+	/* Acquire: the command processor is done with the slots before it. */
+	return smp_load_acquire((u64 *)aql_ring_field(ring, read_dispatch_id));
+}
+
+u64 aql_ring_write_index(const struct aql_ring *ring)
+{
+	/* Acquire: some producers fill whole slots first, and then move the index. */
+	return smp_load_acquire((u64 *)aql_ring_field(ring, write_dispatch_id));
+}
+
+/* The write index as the command processor has it. */
+u64 aql_ring_hardware_end(const struct aql_ring *ring)
+{
+	/* Pairs with the release in aql_ring_set_copied(). */
+	return ring->copy ? smp_load_acquire(&ring->copied) : aql_ring_write_index(ring);
+}
+
+/* Announces that the packets before @index are in the copy. */
+void aql_ring_set_copied(struct aql_ring *ring, u64 index)
+{
+	/* The hardware polls this index at a load. Whoever sees it must see the packets. */
+	smp_store_release((u64 *)aql_bo_address(ring->copy, 0), index);
+	/* The same for the scheduler's probe, which does not take the queue's lock. */
+	smp_store_release(&ring->copied, index);
+}
+
+/* The address of the signal that the firmware sets when it stops the queue, or 0. */
+u64 aql_ring_inactive_signal(const struct aql_ring *ring)
+{
+	return READ_ONCE(*(u64 *)aql_ring_field(ring, queue_inactive_signal));
+}
+
+static u64 aql_ring_slot_offset(const struct aql_ring *ring, u64 index)
+{
+	return (index & (ring->slots - 1)) * sizeof(union aql_packet);
+}
+
+/* The slot that the client writes the packet with this index to. */
+union aql_packet *aql_ring_client_slot(const struct aql_ring *ring, u64 index)
+{
+	return aql_span_address(&ring->packets.span, aql_ring_slot_offset(ring, index));
+}
+
+/* The slot that the command processor reads it from. */
+union aql_packet *aql_ring_hardware_slot(const struct aql_ring *ring, u64 index)
+{
+	if (!ring->copy)
+		return aql_ring_client_slot(ring, index);
+	return aql_bo_address(ring->copy, AQL_COPY_RING_OFFSET + aql_ring_slot_offset(ring, index));
+}
+
+/* Skips a bad packet. Indices cannot leap, so it becomes a barrier that does nothing. */
+void aql_ring_skip(struct aql_ring *ring, const struct aql_rejection *rejection)
+{
+	const union aql_packet blank = {
+		.dwords = { AQL_PACKET_BARRIER_AND | (rejection->packet.header & AQL_HEADER_BARRIER) },
+	};
+
+	if (rejection->by_hardware)
+		aql_packet_publish(aql_ring_hardware_slot(ring, rejection->index), &blank);
+	else
+		aql_packet_publish(aql_ring_client_slot(ring, rejection->index), &blank);
+}
+
+/* Copies a slot once, as its owner may be writing to it. Returns false if it is INVALID. */
+bool aql_packet_fetch(union aql_packet *packet, const union aql_packet *slot)
+{
+	/* Pairs with the producer's release of the header. */
+	u32 first = smp_load_acquire(&slot->dwords[0]);
+
+	memcpy(packet, slot, sizeof(*packet));
+	packet->dwords[0] = first;
+	/* From here on the compiler must use the copy, and not read the slot again. */
+	barrier_data(packet);
+	return (packet->header & AQL_HEADER_TYPE) != AQL_PACKET_INVALID;
+}
+
+/* Writes a packet to a slot, with its header last. */
+void aql_packet_publish(union aql_packet *slot, const union aql_packet *packet)
+{
+	memcpy(&slot->dwords[1], &packet->dwords[1], sizeof(*packet) - sizeof(packet->dwords[0]));
+	/* Whoever sees the header sees the rest. */
+	smp_store_release(&slot->dwords[0], packet->dwords[0]);
+}

@@ -1,0 +1,67 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef AQL_RING_H
+#define AQL_RING_H
+
+#include <aql/hsa.h>
+
+#include "aql_drm.h"
+#include "mem/aql_mem.h"
+
+/* A copy starts with a page for the kernel's write index. Its ring follows. */
+#define AQL_COPY_RING_OFFSET	SZ_4K
+/* The read index in memory trails the hardware by fewer packets than this. */
+#define AQL_READ_INDEX_LAG	16
+
+/**
+ * struct aql_ring - The memory in which a queue's packets and indices are.
+ * @client: The file.
+ * @slots: How many packets the ring holds.
+ * @packets: The client's ring.
+ * @descriptor: The client's ``amd_queue_t``.
+ * @copy: For a CHECKED queue, the ring that the hardware reads instead. Otherwise NULL.
+ * @copied: Packets before this index are in @copy. Written under the queue's lock.
+ *
+ * The client can change all of its part at any time, which misleads us only about its own queue.
+ */
+struct aql_ring {
+	struct aql_client *client;
+	u32 slots;
+	struct aql_hold packets, descriptor;
+	struct aql_bo *copy;
+	u64 copied;
+};
+
+/**
+ * struct aql_rejection - A bad packet.
+ * @index: Its index in the queue.
+ * @violation: What is wrong with it.
+ * @packet: Its bytes.
+ * @by_hardware: The command processor refused it. Otherwise the kernel never forwarded it.
+ */
+struct aql_rejection {
+	u64 index;
+	struct drm_aql_violation violation;
+	union aql_packet packet;
+	bool by_hardware;
+};
+
+int aql_ring_init(struct aql_ring *ring, struct aql_client *client,
+		  const struct drm_aql_queue_create *args);
+void aql_ring_use_copy(struct aql_ring *ring, struct aql_bo *copy);
+void aql_ring_start(struct aql_ring *ring);
+void aql_ring_fini(struct aql_ring *ring);
+
+u64 aql_ring_read_index(const struct aql_ring *ring);
+u64 aql_ring_write_index(const struct aql_ring *ring);
+u64 aql_ring_hardware_end(const struct aql_ring *ring);
+void aql_ring_set_copied(struct aql_ring *ring, u64 index);
+u64 aql_ring_inactive_signal(const struct aql_ring *ring);
+
+union aql_packet *aql_ring_client_slot(const struct aql_ring *ring, u64 index);
+union aql_packet *aql_ring_hardware_slot(const struct aql_ring *ring, u64 index);
+void aql_ring_skip(struct aql_ring *ring, const struct aql_rejection *rejection);
+
+bool aql_packet_fetch(union aql_packet *packet, const union aql_packet *slot);
+void aql_packet_publish(union aql_packet *slot, const union aql_packet *packet);
+
+#endif

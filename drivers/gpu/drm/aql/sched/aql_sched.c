@@ -1,0 +1,464 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The scheduler's entry points. They take its lock, note what has changed, and run a pass. */
+
+#include <linux/delay.h>
+#include <linux/sched/mm.h>
+
+#include <drm/drm_managed.h>
+
+#include "aql_client.h"
+#include "aql_params.h"
+#include "aql_trace.h"
+#include "hw/aql_hqd.h"
+#include "sched/aql_direct.h"
+#include "sched/aql_policy.h"
+#include "sched/aql_vmid.h"
+
+/* The first and the longest sleep of a thread that waits for a queue to leave. */
+#define AQL_FIRST_SLEEP_US	10UL
+#define AQL_MAX_SLEEP_US	(32 * USEC_PER_MSEC)
+
+/**
+ * struct aql_sched - The scheduler of a device.
+ * @adev: The device.
+ * @vmids: Who holds the VMIDs. They have a lock of their own, for flushes.
+ * @timer: Runs the next pass. It is not armed while only an event can change anything.
+ * @event_work: Runs a pass for a caller that cannot sleep, or should not wait for one.
+ * @too_hot_since: Since when the card has been too hot, or 0. Set by the interrupt handler.
+ * @lock: Protects @policy, and all contexts and entities.
+ * @policy: Who has the slots, and who wants them.
+ */
+struct aql_sched {
+	struct aql_device *adev;
+	struct aql_vmids vmids;
+	struct delayed_work timer;
+	struct work_struct event_work;
+	ktime_t too_hot_since;
+
+	struct mutex lock; /* policy, contexts and entities */
+	struct aql_policy policy;
+};
+
+static struct aql_sched *aql_sched_of(const struct aql_context *context)
+{
+	return context->client->adev->sched;
+}
+
+static ktime_t aql_sched_now(struct aql_slots *slots)
+{
+	return ktime_get();
+}
+
+static bool aql_sched_usable(struct aql_slots *slots)
+{
+	return aql_device_is_usable(container_of(slots, struct aql_sched, policy.slots)->adev);
+}
+
+static void aql_sched_ask_to_resume(struct aql_context *context)
+{
+	queue_work(context->client->adev->client_wq, context->resume_work);
+}
+
+static const struct aql_loader_ops aql_direct_loader = {
+	.now = aql_sched_now,
+	.usable = aql_sched_usable,
+	.can_bind = aql_vmid_is_available,
+	.load = aql_direct_load,
+	.ring = aql_direct_ring,
+	.drain = aql_direct_drain,
+	.has_left = aql_direct_has_left,
+	.kill = aql_direct_kill,
+	.scrub = aql_direct_scrub,
+	.ask_to_resume = aql_sched_ask_to_resume,
+};
+
+/* Runs one pass and arms the timer for the next. If @leaving has a slot, it is drained first. */
+static void aql_sched_run(struct aql_sched *sched, struct aql_entity *leaving)
+{
+	struct aql_policy *policy = &sched->policy;
+	struct aql_device *adev = sched->adev;
+	ktime_t next, delay;
+
+	CLASS(aql_device_access, access)(adev);
+
+	lockdep_assert_held(&sched->lock);
+
+	if (!access.granted)
+		return;
+
+	policy->slots.count = adev->info.hqds;
+	policy->drain_timeout = aql_params_drain_timeout();
+	policy->too_hot_since = READ_ONCE(sched->too_hot_since);
+	if (leaving)
+		aql_slots_drain(&policy->slots, leaving);
+	next = aql_policy_run(policy);
+
+	if (policy->slots.stuck)
+		queue_work(adev->device_wq, &adev->reset_work);
+
+	delay = max(next - ktime_get(), 0);
+	trace_aql_sched_pass(next == KTIME_MAX ? -1 : ktime_to_us(delay));
+	if (next == KTIME_MAX)
+		cancel_delayed_work(&sched->timer);
+	else
+		mod_delayed_work(adev->device_wq, &sched->timer, max(nsecs_to_jiffies(delay), 1));
+}
+
+/* Runs a pass now. */
+void aql_sched_poke(struct aql_device *adev)
+{
+	guard(mutex)(&adev->sched->lock);
+	aql_sched_run(adev->sched, NULL);
+}
+
+static void aql_sched_timer_work(struct work_struct *work)
+{
+	aql_sched_poke(container_of(work, struct aql_sched, timer.work)->adev);
+}
+
+static void aql_sched_event_work(struct work_struct *work)
+{
+	aql_sched_poke(container_of(work, struct aql_sched, event_work)->adev);
+}
+
+static void aql_sched_fini(struct drm_device *drm, void *data)
+{
+	struct aql_sched *sched = data;
+
+	cancel_work_sync(&sched->event_work);
+	cancel_delayed_work_sync(&sched->timer);
+}
+
+int aql_sched_init(struct aql_device *adev)
+{
+	struct aql_sched *sched = drmm_kzalloc(&adev->drm, sizeof(*sched), GFP_KERNEL);
+
+	if (!sched)
+		return -ENOMEM;
+
+	sched->adev = adev;
+	aql_vmids_init(&sched->vmids);
+	INIT_DELAYED_WORK(&sched->timer, aql_sched_timer_work);
+	INIT_WORK(&sched->event_work, aql_sched_event_work);
+	mutex_init(&sched->lock);
+	aql_slots_init(&sched->policy.slots, &aql_direct_loader);
+	sched->policy.swap_blocked = adev->quirks.swap_blocked;
+	adev->sched = sched;
+
+	/* MMU notifiers take the lock, so teach lockdep that nothing is allocated under it. */
+	fs_reclaim_acquire(GFP_KERNEL);
+	might_lock(&sched->lock);
+	fs_reclaim_release(GFP_KERNEL);
+
+	return drmm_add_action_or_reset(&adev->drm, aql_sched_fini, sched);
+}
+
+/* Fills in how much the hardware holds at once. */
+void aql_sched_query(struct aql_device *adev, struct drm_aql_limits *limits)
+{
+	limits->resident_queues = adev->info.hqds;
+	limits->resident_queues_per_file = aql_slots_per_context(adev->info.hqds);
+	limits->resident_files = min(adev->info.hqds, AQL_HW_VMIDS - 1);
+}
+
+/* Stops all queues while the card is too hot, or lets them go on. From any context. */
+void aql_sched_set_too_hot(struct aql_device *adev, bool too_hot)
+{
+	if (too_hot)
+		cmpxchg64(&adev->sched->too_hot_since, 0, ktime_get());
+	else
+		WRITE_ONCE(adev->sched->too_hot_since, 0);
+	queue_work(adev->device_wq, &adev->sched->event_work);
+}
+
+/* Whether a queue has survived the reset of its waves. It waits for the pass that finds out. */
+bool aql_sched_is_stuck(struct aql_device *adev)
+{
+	guard(mutex)(&adev->sched->lock);
+	return adev->sched->policy.slots.stuck;
+}
+
+/* Drains all queues. Returns true while one that is not stuck has yet to leave. */
+static bool aql_sched_evacuate(struct aql_slots *slots)
+{
+	bool pending = false;
+	unsigned int slot;
+
+	aql_for_each_slot(slot, slots) {
+		struct aql_entity *entity = slots->entities[slot];
+
+		aql_slots_drain(slots, entity);
+		if (!entity->stuck && !aql_slots_poll(slots, entity, false))
+			pending = true;
+	}
+	return pending;
+}
+
+/*
+ * Resets the compute engine, and loses the files whose queues that takes. The others first get
+ * the drain timeout to leave. If the reset fails, the card is given up to a full one.
+ */
+void aql_sched_reset_engine(struct aql_device *adev)
+{
+	struct aql_slots *slots = &adev->sched->policy.slots;
+	ktime_t deadline = ktime_get() + aql_params_drain_timeout();
+	unsigned int slot;
+
+	guard(mutex)(&adev->sched->lock);
+	CLASS(aql_device_access, access)(adev);
+
+	if (!access.granted)
+		return;
+
+	while (aql_sched_evacuate(slots) && ktime_get() < deadline)
+		fsleep(USEC_PER_MSEC);
+
+	if (aql_gfx_reset_mec(adev->hw)) {
+		aql_device_fail(adev, "a reset of the compute engine did not stop a queue");
+		return;
+	}
+
+	aql_for_each_slot(slot, slots) {
+		aql_client_lose_to_reset(slots->entities[slot]->context->client, 0);
+		aql_slots_forget(slots, slots->entities[slot]);
+	}
+	WRITE_ONCE(slots->stuck, false);
+	aql_sched_run(adev->sched, NULL);
+}
+
+/* Retires every queue, once the card is halted and their files are lost. */
+void aql_sched_abort(struct aql_device *adev)
+{
+	struct aql_sched *sched = adev->sched;
+
+	guard(mutex)(&sched->lock);
+	aql_vmids_abort(&sched->vmids);
+	aql_slots_retire_all(&sched->policy.slots);
+	aql_handover_reset(&sched->policy.handover);
+}
+
+/*
+ * Makes the context of a file's address space, whose page tables start at @page_table_root.
+ * @resume_work is queued when the context is stopped and has work. Returns NULL without memory.
+ */
+struct aql_context *aql_context_create(struct aql_client *client, u64 page_table_root,
+				       struct work_struct *resume_work)
+{
+	struct aql_context *context;
+
+	context = aql_vmid_context_create(&client->adev->sched->vmids, client, page_table_root);
+	if (context) {
+		context->client = client;
+		context->domain = &client->domain;
+		context->resume_work = resume_work;
+	}
+	return context;
+}
+
+/*
+ * Keeps every queue of @context from starting another packet, until as many calls of
+ * aql_context_resume() have come. Running waves go on. It allocates nothing and waits for no
+ * drain, so an MMU notifier can call it.
+ */
+void aql_context_stop(struct aql_context *context)
+{
+	struct aql_sched *sched = aql_sched_of(context);
+	struct aql_slots *slots = &sched->policy.slots;
+	unsigned int slot;
+
+	guard(mutex)(&sched->lock);
+	CLASS(aql_client_access, access)(context->client);
+
+	context->stops++;
+	if (!context->resident || !access.granted)
+		return;
+
+	/* Polling reads a register, so the request has reached the card by the time we return. */
+	aql_for_each_slot(slot, slots) {
+		if (slots->entities[slot]->context == context) {
+			aql_slots_drain(slots, slots->entities[slot]);
+			aql_slots_poll(slots, slots->entities[slot], false);
+		}
+	}
+	queue_work(sched->adev->device_wq, &sched->event_work);
+}
+
+void aql_context_resume(struct aql_context *context)
+{
+	struct aql_sched *sched = aql_sched_of(context);
+
+	guard(mutex)(&sched->lock);
+	if (!--context->stops)
+		aql_sched_run(sched, NULL);
+}
+
+/* Whether any queue of the context has a slot. From any context. */
+bool aql_context_is_resident(const struct aql_context *context)
+{
+	return READ_ONCE(context->resident);
+}
+
+/* The time for which the context's queues have had slots, summed over the queues. */
+u64 aql_context_resident_ns(struct aql_context *context)
+{
+	struct aql_sched *sched = aql_sched_of(context);
+	struct aql_slots *slots = &sched->policy.slots;
+	unsigned int slot;
+	u64 total;
+
+	guard(mutex)(&sched->lock);
+
+	total = context->resident_ns;
+	aql_for_each_slot(slot, slots)
+		if (slots->entities[slot]->context == context)
+			total += ktime_get() - slots->entities[slot]->loaded_at;
+	return total;
+}
+
+/* Makes a queue, which is stopped until it is given a goal. */
+struct aql_entity *aql_entity_create(struct aql_context *context,
+				     const struct aql_entity_config *config)
+{
+	return aql_direct_create(context, config);
+}
+
+static void aql_sched_reconsider(struct aql_sched *sched, struct aql_entity *entity)
+{
+	/* A lost file runs nothing more, and aql_sched_abort() does not see a stopped queue. */
+	if (aql_client_error(entity->context->client))
+		entity->retired = true;
+
+	if (!aql_entity_has_slot(entity))
+		aql_slots_requeue(&sched->policy.slots, entity);
+	aql_sched_run(sched, entity->goal == AQL_GOAL_STOP ? entity : NULL);
+}
+
+void aql_entity_set_goal(struct aql_entity *entity, enum aql_goal goal)
+{
+	struct aql_sched *sched = aql_sched_of(entity->context);
+
+	guard(mutex)(&sched->lock);
+	entity->goal = goal;
+	aql_sched_reconsider(sched, entity);
+}
+
+/* Applies the settings that @update has flags for. The hardware takes them at the next load. */
+void aql_entity_update(struct aql_entity *entity, const struct drm_aql_queue_update *update)
+{
+	struct aql_sched *sched = aql_sched_of(entity->context);
+
+	guard(mutex)(&sched->lock);
+
+	if (update->flags & DRM_AQL_UPDATE_PRIORITY)
+		WRITE_ONCE(entity->priority, update->priority);
+	if (update->flags & DRM_AQL_UPDATE_CU_MASK)
+		aql_direct_set_cu_mask(entity, update->cu_mask);
+	if (update->flags & DRM_AQL_UPDATE_DEADLINE) {
+		entity->deadline = ms_to_ktime(update->deadline_ms);
+		entity->progress_at = ktime_get();
+	}
+	aql_sched_run(sched, entity);
+}
+
+/* Takes the queue off the hardware and loads it again, so that it rereads its next packet. */
+void aql_entity_reload(struct aql_entity *entity)
+{
+	struct aql_sched *sched = aql_sched_of(entity->context);
+
+	guard(mutex)(&sched->lock);
+	aql_sched_run(sched, entity);
+}
+
+/* Puts a parked queue back in line. Call it after the write index has moved. */
+void aql_entity_wake(struct aql_entity *entity)
+{
+	struct aql_sched *sched = aql_sched_of(entity->context);
+
+	/* Pairs with the barrier in aql_slots_park(). */
+	smp_mb();
+	if (READ_ONCE(entity->place) != AQL_PLACE_PARKED)
+		return;
+
+	guard(mutex)(&sched->lock);
+	aql_sched_reconsider(sched, entity);
+}
+
+static void aql_sched_write_doorbell(struct aql_entity *entity, u64 index)
+{
+	CLASS(aql_client_access, access)(entity->context->client);
+
+	if (access.granted)
+		aql_direct_ring(entity, index);
+}
+
+/*
+ * Tells the queue that the packets up to @index are there. A doorbell with no slot behind it
+ * goes nowhere, so that needs no lock, unless the doorbell belongs to the slot.
+ */
+void aql_entity_ring(struct aql_entity *entity, u64 index)
+{
+	struct aql_sched *sched = aql_sched_of(entity->context);
+
+	if (likely(!sched->adev->quirks.shared_doorbell_page)) {
+		aql_sched_write_doorbell(entity, index);
+	} else {
+		guard(mutex)(&sched->lock);
+		if (aql_entity_has_slot(entity))
+			aql_sched_write_doorbell(entity, index);
+	}
+	aql_entity_wake(entity);
+}
+
+/*
+ * Stops the queue for good, from the next pass on. Its waves get the drain timeout to finish,
+ * or with @at_once no time at all.
+ */
+void aql_entity_retire(struct aql_entity *entity, bool at_once)
+{
+	struct aql_sched *sched = aql_sched_of(entity->context);
+	ktime_t kill_at = ktime_get() + (at_once ? 0 : aql_params_drain_timeout());
+
+	guard(mutex)(&sched->lock);
+	entity->retired = true;
+	entity->kill_at = min(entity->kill_at, kill_at);
+	if (!aql_entity_has_slot(entity))
+		aql_slots_requeue(&sched->policy.slots, entity);
+}
+
+/*
+ * Waits until the hardware and the scheduler have let go of a retired queue. That is bounded,
+ * because each step of recovery is, and the last one cannot fail.
+ */
+void aql_entity_wait_retired(struct aql_entity *entity)
+{
+	struct aql_sched *sched = aql_sched_of(entity->context);
+	unsigned long us = AQL_FIRST_SLEEP_US;
+
+	mutex_lock(&sched->lock);
+	while (entity->place != AQL_PLACE_OFF) {
+		mutex_unlock(&sched->lock);
+		fsleep(us);
+		us = min(2 * us, AQL_MAX_SLEEP_US);
+		mutex_lock(&sched->lock);
+		if (entity->place != AQL_PLACE_OFF)
+			aql_sched_run(sched, NULL);
+	}
+	mutex_unlock(&sched->lock);
+}
+
+/* Whether the queue has a slot at this moment. From any context. */
+bool aql_entity_is_resident(const struct aql_entity *entity)
+{
+	return aql_entity_has_slot(entity);
+}
+
+/* Whether the queue's waves were reset, after which it never runs again. From any context. */
+bool aql_entity_is_killed(const struct aql_entity *entity)
+{
+	return READ_ONCE(entity->killed);
+}
+
+u32 aql_entity_priority(const struct aql_entity *entity)
+{
+	return READ_ONCE(entity->priority);
+}
