@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Each stated limit can be reached, and the next step past it gets its own errno. */
+#include <fcntl.h>
 #include <sys/resource.h>
 
 #include "fixtures.h"
@@ -254,14 +255,38 @@ TEST_F_TIMEOUT(limits, imports_stop_at_the_size_of_the_machine, LONG_TIMEOUT)
 	EXPECT_EQ(0, gpu_ioctl(importer, DRM_IOCTL_AQL_GEM_IMPORT, &import));
 }
 
+/* Opens the same node again. Returns the descriptor, or a negative errno. */
+static int reopen(const struct gpu *gpu)
+{
+	char path[64];
+	int fd;
+
+	snprintf(path, sizeof(path), "/proc/self/fd/%d", gpu->fd);
+	fd = open(path, O_RDWR | O_CLOEXEC);
+	return fd >= 0 ? fd : -errno;
+}
+
+/* Takes all VRAM for buffers, and then makes page tables until it is refused. */
+static void take_all_vram(const struct gpu *gpu)
+{
+	uint32_t page = gem_new(gpu, PAGE, DRM_AQL_PLACEMENT_SYSTEM);
+	uint64_t left, address = SPARE_ADDRESS;
+	int err;
+
+	while ((left = gpu_memory(gpu).vram_free))
+		gem_new(gpu, left > PAGE ? left / 2 & -PAGE : PAGE, DRM_AQL_PLACEMENT_VRAM);
+	while (!(err = vm_map(gpu, address, page, PAGE, 0)))
+		address += 2 * MIB;
+	require_eq(-ENOMEM, err);
+}
+
 TEST_F_TIMEOUT(limits, full_vram_leaves_room_for_a_file_and_its_queue, LONG_TIMEOUT)
 {
 	struct queue *queue;
 	struct gpu *late;
-	uint64_t left;
+	int fd;
 
-	while ((left = gpu_memory(self->gpu).vram_free))
-		gem_new(self->gpu, left > PAGE ? left / 2 & -PAGE : PAGE, DRM_AQL_PLACEMENT_VRAM);
+	take_all_vram(self->gpu);
 	EXPECT_EQ(-ENOMEM, gpu_call(self->gpu, GEM_CREATE, gem_create, PAGE,
 				    .placement = DRM_AQL_PLACEMENT_VRAM));
 
@@ -269,6 +294,14 @@ TEST_F_TIMEOUT(limits, full_vram_leaves_room_for_a_file_and_its_queue, LONG_TIME
 	ASSERT_NE(NULL, late);
 	queue = queue_new(late, DRM_AQL_QUEUE_CHECKED);
 	EXPECT_EQ(0, queue_run(queue, barrier_on(NULL)));
+
+	/* Many files can use up that room too. The error is then not the one for system memory. */
+	do {
+		take_all_vram(late);
+		fd = reopen(late);
+		late = fd >= 0 ? gpu_from_fd(fd) : NULL;
+	} while (late);
+	EXPECT_EQ(-ENOSPC, fd);
 }
 
 /* Gives each queue a running kernel if it can, and returns how many then have one. */

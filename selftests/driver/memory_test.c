@@ -194,6 +194,16 @@ TEST_F(memory, random_binds_match_a_model)
 	}
 }
 
+TEST_F(memory, bind_can_refuse_to_replace)
+{
+	uint32_t handle = gem_new(self->gpu, 2 * PAGE, DRM_AQL_PLACEMENT_SYSTEM);
+	const uint32_t flags = DRM_AQL_MAP_NO_REPLACE;
+
+	ASSERT_EQ(0, vm_map(self->gpu, SPARE_ADDRESS + PAGE, handle, PAGE, flags));
+	EXPECT_EQ(-EEXIST, vm_map(self->gpu, SPARE_ADDRESS, handle, 2 * PAGE, flags));
+	EXPECT_EQ(0, vm_map(self->gpu, SPARE_ADDRESS, handle, PAGE, flags));
+}
+
 TEST_F(memory, operations_of_one_bind_run_in_order)
 {
 	struct buffer pages = numbered_pages(self->gpu, DRM_AQL_PLACEMENT_SYSTEM, 3, 10);

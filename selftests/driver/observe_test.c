@@ -18,6 +18,10 @@ TEST_F(observe, status_explains_a_blocked_barrier)
 	barrier.barrier.dep_signal[2] = address_of(dependency);
 	queue_push(self->queue, barrier);
 	done = queue_submit(self->queue, dispatch(self->gpu, "nop"));
+	sleep_ns(A_MOMENT);
+
+	/* The first look cannot know for how long, and does not count the idle time before. */
+	EXPECT_EQ(0, queue_status(self->queue).stalled_ns);
 	sleep_ns(2 * A_MOMENT);
 
 	status = queue_status(self->queue);
@@ -32,7 +36,8 @@ TEST_F(observe, status_explains_a_blocked_barrier)
 
 	signal_store(self->gpu, dependency, 0);
 	ASSERT_EQ(0, queue_wait(self->queue, done));
-	EXPECT_LT(queue_status(self->queue).stalled_ns, status.stalled_ns);
+	for (int look = 0; look < 2; look++)
+		EXPECT_EQ(0, queue_status(self->queue).stalled_ns);
 }
 
 TEST_F(observe, status_shows_packets_in_flight)
@@ -108,6 +113,20 @@ TEST_F(client, fdinfo_counts_memory_by_region)
 	EXPECT_EQ(0, fdinfo_value(gpu_open(), "drm-total-vram:"));
 
 	ASSERT_EQ(0, gem_close(self->gpu, vram));
+	EXPECT_EQ(0, fdinfo_value(self->gpu, "drm-total-vram:"));
+}
+
+TEST_F(client, fdinfo_counts_page_tables_and_queues)
+{
+	int64_t root = fdinfo_value(self->gpu, "drm-total-driver:"), tables;
+
+	EXPECT_EQ(PAGE, root);
+	ASSERT_EQ(0, vm_map(self->gpu, SPARE_ADDRESS,
+			    gem_new(self->gpu, PAGE, DRM_AQL_PLACEMENT_SYSTEM), PAGE, 0));
+	tables = fdinfo_value(self->gpu, "drm-total-driver:");
+	EXPECT_EQ(root + 3 * PAGE, tables);
+	queue_new(self->gpu, DRM_AQL_QUEUE_DIRECT);
+	EXPECT_GE(fdinfo_value(self->gpu, "drm-total-driver:"), tables + 2 * PAGE);
 	EXPECT_EQ(0, fdinfo_value(self->gpu, "drm-total-vram:"));
 }
 

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Signals and the ioctl that waits for them. */
+#include <fcntl.h>
 #include <pthread.h>
+#include <sched.h>
 #include <signal.h>
 #include <sys/syscall.h>
 #include <sys/time.h>
@@ -159,6 +161,65 @@ TEST_F(wait, all_needs_each_condition_met_once)
 
 static void ignore(int signal)
 {
+}
+
+TEST_F(wait, all_remembers_what_was_met_before_a_posix_signal)
+{
+	struct aql_amd_signal *first = signal_new(self->gpu, 0), *second = signal_new(self->gpu, 1);
+	struct drm_aql_wait_item items[] = {
+		{ .signal_id = first->event_id }, { .signal_id = second->event_id },
+	};
+	struct drm_aql_signal_wait wait = {
+		address_of(items), 2, sizeof(*items), now_ns() + PATIENCE, .flags = DRM_AQL_WAIT_ALL,
+	};
+	const struct itimerval often = { { 0, 10000 }, { 0, 10000 } };
+	struct drm_aql_wait_item left_over;
+
+	ASSERT_EQ(0, sigaction(SIGALRM, &(struct sigaction){ .sa_handler = ignore }, NULL));
+	ASSERT_EQ(0, setitimer(ITIMER_REAL, &often, NULL));
+	ASSERT_EQ(-EINTR, gpu_ioctl(self->gpu, DRM_IOCTL_AQL_SIGNAL_WAIT, &wait));
+	left_over = items[0];
+
+	signal_store(self->gpu, first, 1);
+	signal_store(self->gpu, second, 0);
+	EXPECT_EQ(0, gpu_ioctl(self->gpu, DRM_IOCTL_AQL_SIGNAL_WAIT, &wait));
+	EXPECT_EQ(0, items[0].result);
+
+	/* Another wait, in an array that an abandoned one has used, starts afresh. */
+	items[0] = left_over;
+	EXPECT_EQ(-ETIME, wait_items(self->gpu, items, 2, DRM_AQL_WAIT_ALL, 0));
+}
+
+TEST_F(wait, deadline_is_on_the_clock_of_the_callers_time_namespace)
+{
+	uint32_t never = signal_new(self->gpu, 1)->event_id;
+	pid_t child;
+
+	NEEDS(!unshare(CLONE_NEWTIME), "a time namespace");
+	ASSERT_TRUE(write_text("/proc/self/timens_offsets", "monotonic 100000 0"));
+	child = spawn();
+	if (!child) {
+		struct drm_aql_clocks clocks;
+
+		require_eq(-ETIME, wait_condition(self->gpu, never, DRM_AQL_CONDITION_EQ, 0, MSEC));
+		require_eq(0, gpu_query(self->gpu, DRM_AQL_QUERY_CLOCKS, &clocks, sizeof(clocks)));
+		_exit(now_ns() - clocks.monotonic_ns > PATIENCE);
+	}
+	EXPECT_EQ(0, reap(child));
+}
+
+TEST_F(wait, caller_may_choose_a_signals_id)
+{
+	struct drm_aql_signal_create args = { .flags = DRM_AQL_SIGNAL_WITH_ID, .signal_id = 2 };
+
+	ASSERT_EQ(0, gpu_ioctl(self->gpu, DRM_IOCTL_AQL_SIGNAL_CREATE, &args));
+	EXPECT_EQ(0, signal_notify(self->gpu, 2));
+	EXPECT_EQ(-EEXIST, gpu_ioctl(self->gpu, DRM_IOCTL_AQL_SIGNAL_CREATE, &args));
+	EXPECT_EQ(1, signal_new_bare(self->gpu));
+	EXPECT_EQ(3, signal_new_bare(self->gpu));
+
+	for (args.signal_id = 0; args.signal_id <= 1 << 24; args.signal_id += 1 << 24)
+		EXPECT_EQ(-EINVAL, gpu_ioctl(self->gpu, DRM_IOCTL_AQL_SIGNAL_CREATE, &args));
 }
 
 /* The deadline is absolute, so repeating the call neither shortens nor stretches the wait. */

@@ -87,6 +87,11 @@ void device_unbind(const char *pci_name)
 	require(write_text(DRIVER "unbind", pci_name));
 }
 
+bool device_reset(const char *pci_name)
+{
+	return write_text(attribute(pci_name, "reset"), "1");
+}
+
 void device_remove(const char *pci_name)
 {
 	require(write_text(attribute(pci_name, "remove"), "1"));

@@ -14,6 +14,8 @@ bool device_is_bus_master(const char *pci_name);
 /* On failure, errno is the probe's. */
 bool device_bind(const char *pci_name);
 void device_unbind(const char *pci_name);
+/* Has the PCI core reset it. */
+bool device_reset(const char *pci_name);
 /* Takes it off the bus, as the hot-plug controller would. */
 void device_remove(const char *pci_name);
 void bus_rescan(void);

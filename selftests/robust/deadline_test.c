@@ -100,6 +100,36 @@ TEST_F(heat, holds_queues_until_the_card_has_cooled)
 	client_finish(client);
 }
 
+/* The card stays above its limit, so it sends no second interrupt. */
+TEST_F(heat, is_remembered_across_a_reset)
+{
+	struct aql_amd_signal *done;
+	struct queue *queue;
+
+	emu_request(self->pci, "temperature 125");
+	ASSERT_TRUE(device_reset(self->pci));
+	queue = queue_new(device_open(self->pci), DRM_AQL_QUEUE_CHECKED);
+	done = queue_submit(queue, dispatch(queue->gpu, "nop"));
+	EXPECT_TRUE(signal_stays_pending(queue->gpu, done));
+
+	emu_request(self->pci, "temperature 45");
+	EXPECT_EQ(0, queue_wait(queue, done));
+}
+
+TEST_F(heat, is_noticed_when_an_overflow_takes_its_interrupt)
+{
+	struct queue *queue = queue_new(self->gpu, DRM_AQL_QUEUE_CHECKED);
+
+	emu_request(self->pci, "inject hold_interrupts");
+	emu_request(self->pci, "temperature 125");
+	emu_request(self->pci, "raise stray 10000");
+	emu_request(self->pci, "clear hold_interrupts");
+	EXPECT_TRUE(eventually(!queue_is_resident(queue)));
+
+	emu_request(self->pci, "temperature 45");
+	EXPECT_TRUE(queue_works(queue));
+}
+
 TEST_F(heat, ends_a_kernel_that_keeps_running)
 {
 	struct queue *queue = queue_new(self->gpu, DRM_AQL_QUEUE_CHECKED);

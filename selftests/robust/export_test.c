@@ -25,25 +25,27 @@ TEST_F(export, prime_is_refused)
 	EXPECT_EQ(-EOPNOTSUPP, gpu_ioctl(self->gpu, DRM_IOCTL_PRIME_FD_TO_HANDLE, &import));
 }
 
-/* The core keeps flink from render nodes, but not from the master of the primary one. */
-TEST_F(export, primary_node_grants_no_more)
+/* A display server opens it, and may be its master, whom the core would allow flink. */
+TEST_F(export, primary_node_is_no_client)
 {
-	struct drm_gem_flink flink = {};
-	struct gpu *primary;
-	char path[128];
+	struct drm_gem_flink flink = { .handle = 1 };
+	struct gpu *primary = &(struct gpu){};
+	char path[128], *text;
 	glob_t nodes;
-	int fd;
 
 	snprintf(path, sizeof(path), "/sys/bus/pci/devices/%s/drm/card*", self->pci);
 	ASSERT_EQ(0, glob(path, 0, NULL, &nodes));
 	snprintf(path, sizeof(path), "/dev/dri/%s", basename(nodes.gl_pathv[0]));
 	globfree(&nodes);
-	fd = open(path, O_RDWR | O_CLOEXEC);
-	NEEDS(fd >= 0, "access to the primary node");
-	primary = gpu_from_fd(fd);
+	primary->fd = open(path, O_RDWR | O_CLOEXEC);
+	NEEDS(primary->fd >= 0, "access to the primary node");
 
-	require_no_prime(primary, DRM_AQL_PLACEMENT_SYSTEM);
-	flink.handle = gem_new(primary, PAGE, DRM_AQL_PLACEMENT_SYSTEM);
+	EXPECT_EQ(0, gpu_ioctl(primary, DRM_IOCTL_VERSION, &(struct drm_version){}));
+	EXPECT_EQ(-EACCES, gpu_call(primary, GEM_CREATE, gem_create, .size = PAGE,
+				    .placement = DRM_AQL_PLACEMENT_SYSTEM));
+	text = gpu_fdinfo(primary);
+	EXPECT_EQ(0, count_matches(text, "aql-pasid"));
+	free(text);
 	EXPECT_EQ(-EOPNOTSUPP, gpu_ioctl(primary, DRM_IOCTL_GEM_FLINK, &flink));
 	EXPECT_EQ(0, flink.name);
 	EXPECT_GT(0, gpu_ioctl(primary, DRM_IOCTL_GEM_OPEN, &(struct drm_gem_open){ .name = 1 }));

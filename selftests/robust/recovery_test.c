@@ -167,6 +167,16 @@ TEST_F(recovery, full_reset_loses_every_file)
 }
 
 /* Its doorbells and VRAM may be the very ones that a new file gets. */
+TEST_F(recovery, reset_through_sysfs_loses_every_file_and_new_ones_work)
+{
+	struct client *bystander = client_start(self->pci);
+
+	ASSERT_TRUE(device_reset(self->pci));
+	EXPECT_EQ(DRM_AQL_VM_RESET_INNOCENT, gpu_status(bystander->gpu).state);
+	client_mourn(bystander, -EIO);
+	EXPECT_TRUE(device_works(self->pci));
+}
+
 TEST_F(recovery, lost_file_cannot_touch_a_new_one)
 {
 	struct client *old = client_start(self->pci), *new;

@@ -15,7 +15,7 @@
 DISRUPTIVE_FIXTURE(stall);
 
 /* Each range needs a page table, and past memory.high each few of those cost seconds. */
-static void bind_under_throttle(const char *pci)
+static void bind_under_throttle(const char *pci, int *fd)
 {
 	static struct drm_aql_bind_op ops[PAGE_TABLES];
 	struct gpu *gpu = device_open(pci);
@@ -25,22 +25,30 @@ static void bind_under_throttle(const char *pci)
 	for (size_t i = 0; i < ARRAY_SIZE(ops); i++)
 		ops[i] = (struct drm_aql_bind_op){ DRM_AQL_BIND_MAP, 0, SPARE_ADDRESS + i * 2 * MIB,
 						   PAGE, .handle = buffer };
+	poke(*fd, gpu->fd);
 	cgroup_enter("4M");
 	vm_bind(gpu, ops, ARRAY_SIZE(ops));
 }
 
 TEST_F(stall, recovery_does_not_wait_for_a_throttled_bind)
 {
-	char *dump = NULL;
+	int *binders_fd = map_shared(sizeof(*binders_fd));
+	char *dump = NULL, *text;
 	pid_t binder;
 
 	NEEDS_CGROUP();
 	binder = spawn();
 	if (!binder) {
-		bind_under_throttle(self->pci);
+		bind_under_throttle(self->pci, binders_fd);
 		_exit(0);
 	}
 	ASSERT_TRUE(eventually(cgroup_number("memory.events", "\nhigh ") > 0));
+
+	/* Nor does a monitor, beyond a moment. */
+	text = read_text("/proc/%d/fdinfo/%d", binder, peek(*binders_fd));
+	ASSERT_NE(NULL, text);
+	EXPECT_EQ(1, count_matches(text, "\nbusy: "));
+	free(text);
 
 	force_recovery(self->gpu, ENGINE_RESET);
 	EXPECT_TRUE(device_works(self->pci));
@@ -88,6 +96,28 @@ TEST_F(stall, parking_does_not_visit_the_mappings_of_a_doorbell)
 					   self->gpu->fd, (off_t)first.doorbell_mmap_offset));
 	EXPECT_GT(10 * usual, cheapest_resume(parked));
 	EXPECT_TRUE(queue_works(parked));
+}
+
+/* The kernel could read such a signal only through registers, a word at a time. */
+TEST_F(stall, scheduler_and_status_follow_no_pointer_into_vram)
+{
+	uint32_t hidden = gem_new(self->gpu, PAGE, DRM_AQL_PLACEMENT_VRAM);
+	struct aql_amd_signal *never = signal_new(self->gpu, 1);
+	struct emu_counters before;
+	struct queue *waiting;
+
+	ASSERT_EQ(0, vm_map(self->gpu, SPARE_ADDRESS, hidden, PAGE, DRM_AQL_MAP_WRITE));
+	do
+		waiting = queue_new(self->gpu, DRM_AQL_QUEUE_DIRECT);
+	while (queue_is_resident(waiting));
+	waiting->descriptor->queue_inactive_signal = SPARE_ADDRESS;
+
+	before = emu_settle(self->pci);
+	ASSERT_EQ(0, queue_send(waiting, barrier_on(never)));
+	sleep_ns(4 * A_MOMENT);
+	EXPECT_EQ(DRM_AQL_WAITS_FOR_SIGNAL, queue_status(waiting).waits_for);
+	free(gpu_fdinfo(self->gpu));
+	EXPECT_EQ(0, emu_since(self->pci, &before, "mmio_reads"));
 }
 
 TEST_F(stall, readers_of_a_silent_sensor_share_one_timeout)
