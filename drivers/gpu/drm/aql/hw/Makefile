@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 
 aql-y += \
+	hw/aql_bank.o \
 	hw/aql_discovery.o \
 	hw/aql_firmware.o \
 	hw/aql_gfx.o \

@@ -18,6 +18,7 @@
 #include "aql_hw.h"
 #include "aql_quirks.h"
 
+#define AQL_HQDS_PER_PIPE	(AQL_HW_MAX_HQDS / AQL_MEC_PIPES)
 #define AQL_HQD_REGISTERS	56
 
 /* What this layer keeps at the start of VRAM. */
@@ -199,10 +200,14 @@ int aql_smu_start(struct aql_hw *hw);
 void aql_smu_stop(struct aql_hw *hw);
 void aql_smu_request_reset(struct aql_hw *hw);
 
+void aql_bank_forget(struct aql_hw *hw);
+void aql_bank_select_vmid(struct aql_hw *hw, u32 vmid);
+void aql_bank_select_pipe(struct aql_hw *hw, u32 pipe);
+u32 aql_bank_select_hqd(struct aql_hw *hw, u32 hqd);
+
 int aql_gfx_wait_for_power(struct aql_hw *hw);
 int aql_gfx_start(struct aql_hw *hw);
 void aql_gfx_stop(struct aql_hw *hw);
-u32 aql_gfx_select_hqd(struct aql_hw *hw, u32 hqd);
 void aql_gfx_set_trap_handler(struct aql_hw *hw, u32 vmid, u64 handler, u64 memory);
 
 void aql_hqd_abandon_all(struct aql_hw *hw);

@@ -13,10 +13,6 @@
 #include "aql_mmio.h"
 #include "regs/aql_gfx_regs.h"
 
-#define ME_MEC			1
-#define HQDS_PER_PIPE		(AQL_HW_MAX_HQDS / AQL_MEC_PIPES)
-#define NOTHING_SELECTED	U32_MAX
-
 #define TCP_CNTL_GOLDEN		BIT(29)
 #define SPM_VMID_NONE		0xf
 #define ALIGNMENT_UNALIGNED	3
@@ -35,29 +31,6 @@
 #define MEC_STOPPED \
 	(CP_MEC_RS64_CNTL__MEC_HALT | CP_MEC_RS64_CNTL__MEC_INVALIDATE_ICACHE | MEC_PIPES_RESET)
 
-/* The selector is the host's own, so it stays as it is between users. */
-static void select_bank(struct aql_hw *hw, u32 me, u32 pipe, u32 queue, u32 vmid)
-{
-	u32 bank = FIELD_PREP(GRBM_GFX_CNTL__MEID, me) | FIELD_PREP(GRBM_GFX_CNTL__PIPEID, pipe) |
-		   FIELD_PREP(GRBM_GFX_CNTL__QUEUEID, queue) |
-		   FIELD_PREP(GRBM_GFX_CNTL__VMID, vmid);
-
-	lockdep_assert_held(&hw->gfx.lock);
-
-	if (hw->gfx.selected != bank)
-		aql_reg_write(hw, GRBM_GFX_CNTL, bank);
-	hw->gfx.selected = bank;
-}
-
-/* Returns the HQD's number as the hardware counts them, pipe by pipe. */
-u32 aql_gfx_select_hqd(struct aql_hw *hw, u32 hqd)
-{
-	u32 pipe = hqd % hw->gfx.pipes, queue = hqd / hw->gfx.pipes;
-
-	select_bank(hw, ME_MEC, pipe, queue, 0);
-	return pipe * HQDS_PER_PIPE + queue;
-}
-
 int aql_gfx_wait_for_power(struct aql_hw *hw)
 {
 	const u32 complete = RLC_RLCS_BOOTLOAD_STATUS__BOOTLOAD_COMPLETE;
@@ -70,7 +43,7 @@ int aql_gfx_wait_for_power(struct aql_hw *hw)
 
 	guard(mutex)(&hw->gfx.lock);
 	hw->gfx.powered = true;
-	hw->gfx.selected = NOTHING_SELECTED;
+	aql_bank_forget(hw);
 	return 0;
 }
 
@@ -120,7 +93,7 @@ static int count_cus(struct aql_hw *hw)
 
 static void set_up_vmid(struct aql_hw *hw, u32 vmid)
 {
-	select_bank(hw, 0, 0, 0, vmid);
+	aql_bank_select_vmid(hw, vmid);
 	aql_reg_write(hw, SH_MEM_CONFIG,
 		      FIELD_PREP(SH_MEM_CONFIG__ALIGNMENT_MODE, ALIGNMENT_UNALIGNED) |
 		      FIELD_PREP(SH_MEM_CONFIG__INITIAL_INST_PREFETCH, 3));
@@ -145,7 +118,7 @@ void aql_gfx_set_trap_handler(struct aql_hw *hw, u32 vmid, u64 handler, u64 memo
 
 	guard(mutex)(&hw->gfx.lock);
 
-	select_bank(hw, 0, 0, 0, vmid);
+	aql_bank_select_vmid(hw, vmid);
 	aql_reg_write64(hw, SQ_SHADER_TBA_LO, SQ_SHADER_TBA_HI, handler >> 8 | enable << 32);
 	aql_reg_write64(hw, SQ_SHADER_TMA_LO, SQ_SHADER_TMA_HI, memory >> 8);
 	aql_reg_write(hw, SPI_GDBG_PER_VMID_CNTL, handler ? SPI_GDBG_PER_VMID_CNTL__TRAP_EN : 0);
@@ -163,11 +136,11 @@ static void start_mec(struct aql_hw *hw)
 	aql_reg_write(hw, CP_MEC_DOORBELL_RANGE_UPPER, DOORBELL_RANGE_END);
 
 	for (u32 pipe = 0; pipe < hw->gfx.pipes; pipe++) {
-		select_bank(hw, ME_MEC, pipe, 0, 0);
+		aql_bank_select_pipe(hw, pipe);
 		aql_reg_write64(hw, CP_MEC_RS64_PRGRM_CNTR_START, CP_MEC_RS64_PRGRM_CNTR_START_HI,
 				hw->firmware.mec_entry >> 2);
 	}
-	select_bank(hw, 0, 0, 0, 0);
+	aql_bank_select_vmid(hw, 0);
 
 	/* A pipe takes its entry point as it leaves reset. */
 	aql_reg_update(hw, CP_MEC_RS64_CNTL, 0, reset);
@@ -179,7 +152,7 @@ static void start_mec(struct aql_hw *hw)
 
 	/* amdkfd uses the first of these and amdgpu the second. They may be one register. */
 	for (u32 pipe = 0; pipe < hw->gfx.pipes; pipe++) {
-		select_bank(hw, ME_MEC, pipe, 0, 0);
+		aql_bank_select_pipe(hw, pipe);
 		aql_reg_write(hw, CPC_INT_CNTL, interrupts);
 		aql_reg_write(hw, CP_ME1_PIPE0_INT_CNTL + pipe, interrupts);
 	}
@@ -190,7 +163,7 @@ int aql_gfx_start(struct aql_hw *hw)
 	int err;
 
 	hw->gfx.pipes = hw->quirks->pipes;
-	hw->info.hqds = hw->gfx.pipes * HQDS_PER_PIPE;
+	hw->info.hqds = hw->gfx.pipes * AQL_HQDS_PER_PIPE;
 
 	err = count_cus(hw);
 	if (err)
@@ -224,7 +197,7 @@ void aql_gfx_stop(struct aql_hw *hw)
 	aql_hqd_abandon_all(hw);
 	aql_reg_update(hw, CP_MEC_RS64_CNTL, MEC_PIPES_ACTIVE, MEC_STOPPED);
 	/* The next driver expects to find it so. */
-	select_bank(hw, 0, 0, 0, 0);
+	aql_bank_select_vmid(hw, 0);
 	hw->gfx.powered = false;
 }
 
@@ -239,7 +212,7 @@ int aql_gfx_reset_mec(struct aql_hw *hw)
 	msleep(SOFT_RESET_MS);
 	aql_reg_write(hw, GRBM_SOFT_RESET, 0);
 
-	hw->gfx.selected = NOTHING_SELECTED;
+	aql_bank_forget(hw);
 	start_mec(hw);
 
 	/* A wave that outlived its queue could still write to memory that is about to be freed. */

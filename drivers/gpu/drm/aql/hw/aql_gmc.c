@@ -315,10 +315,6 @@ int aql_gmc_bind_vmid(struct aql_hw *hw, u32 vmid, const struct aql_vmid_config 
 {
 	struct aql_vmid_config *state = &hw->gmc.vmids[vmid];
 
-	/* What the last owner left in the ring must not be taken for the new one's. */
-	if (hw->quirks->irq_by_vmid)
-		aql_hw_poll_events(hw);
-
 	if (state->pasid != config->pasid) {
 		WRITE_ONCE(state->pasid, config->pasid);
 		aql_reg_write(hw, IH_VMID_0_LUT + vmid,

@@ -192,7 +192,7 @@ int aql_hqd_load(struct aql_hw *hw, u32 hqd, u32 vmid, const struct aql_hqd_conf
 	guard(mutex)(&hw->gfx.lock);
 
 	aql_nbio_post_hdp_flush(hw);
-	number = aql_gfx_select_hqd(hw, hqd);
+	number = aql_bank_select_hqd(hw, hqd);
 	kept = state->known && !hw->quirks->full_hqd_load ? HOST_REGISTERS : 0;
 
 	/* This turns the last queue's doorbell off before it reaches the write pointer. */
@@ -221,7 +221,7 @@ void aql_hqd_request_drain(struct aql_hw *hw, u32 hqd)
 {
 	guard(mutex)(&hw->gfx.lock);
 
-	aql_gfx_select_hqd(hw, hqd);
+	aql_bank_select_hqd(hw, hqd);
 	aql_reg_write(hw, CP_HQD_DEQUEUE_REQUEST, DEQUEUE_DRAIN);
 }
 
@@ -236,7 +236,7 @@ int aql_hqd_poll_drained(struct aql_hw *hw, u32 hqd)
 	if (!state->active)
 		return 0;
 
-	aql_gfx_select_hqd(hw, hqd);
+	aql_bank_select_hqd(hw, hqd);
 	active = aql_reg_read(hw, CP_HQD_ACTIVE);
 	if (active == AQL_REG_DEAD)
 		return -ENODEV;
@@ -256,7 +256,7 @@ int aql_hqd_poll_drained(struct aql_hw *hw, u32 hqd)
 
 static void request_wave_reset(struct aql_hw *hw, u32 hqd)
 {
-	aql_gfx_select_hqd(hw, hqd);
+	aql_bank_select_hqd(hw, hqd);
 	aql_reg_write(hw, CP_HQD_DEQUEUE_REQUEST, DEQUEUE_RESET_WAVES);
 	aql_reg_write(hw, SPI_COMPUTE_QUEUE_RESET, SPI_COMPUTE_QUEUE_RESET__RESET);
 	hw->gfx.hqds[hqd].known = false;
@@ -266,7 +266,7 @@ static int wait_until_free(struct aql_hw *hw, u32 hqd)
 {
 	int err;
 
-	aql_gfx_select_hqd(hw, hqd);
+	aql_bank_select_hqd(hw, hqd);
 	err = aql_reg_wait(hw, CP_HQD_ACTIVE, CP_HQD_ACTIVE__ACTIVE, 0, AQL_RESET_TIMEOUT_MS);
 	hw->gfx.hqds[hqd].active = err;
 	return err;
@@ -331,7 +331,7 @@ void aql_hqd_dump(struct aql_hw *hw, struct drm_printer *p)
 			continue;
 
 		drm_printf(p, "HQD %u:\n", hqd);
-		aql_gfx_select_hqd(hw, hqd);
+		aql_bank_select_hqd(hw, hqd);
 		aql_reg_dump(hw, p, regs, ARRAY_SIZE(regs));
 	}
 }

@@ -96,13 +96,8 @@ struct aql_hold {
 
 int aql_span_get(struct aql_vm *vm, u64 address, u64 size, struct aql_span *span);
 void aql_span_put(struct aql_span *span);
+void *aql_span_address(const struct aql_span *span, u64 offset);
 int aql_hold_get(struct aql_vm *vm, u64 address, u64 size, u32 flags, struct aql_hold *hold);
 void aql_hold_put(struct aql_vm *vm, struct aql_hold *hold);
-
-/* The kernel's address of a byte of the span. It is good to the end of that page. */
-static inline void *aql_span_address(const struct aql_span *span, u64 offset)
-{
-	return aql_bo_address(span->bo, span->offset + offset);
-}
 
 #endif

@@ -47,6 +47,12 @@ void aql_span_put(struct aql_span *span)
 	aql_bo_put(span->bo);
 }
 
+/* The kernel's address of a byte of the span. It is good to the end of that page. */
+void *aql_span_address(const struct aql_span *span, u64 offset)
+{
+	return aql_bo_address(span->bo, span->offset + offset);
+}
+
 /* Like aql_span_get(), and keeps the range bound. It needs the DRM_AQL_MAP_* @flags too. */
 int aql_hold_get(struct aql_vm *vm, u64 address, u64 size, u32 flags, struct aql_hold *hold)
 {

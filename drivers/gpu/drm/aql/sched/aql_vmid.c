@@ -120,6 +120,10 @@ int aql_vmid_acquire(struct aql_context *base)
 	if (vmid == context->vmid)
 		return vmid;
 
+	/* What the last holder left in the interrupt ring must not be taken for the new one's. */
+	if (base->client->adev->quirks.irq_by_vmid)
+		aql_hw_poll_events(hw);
+
 	err = aql_gmc_bind_vmid(hw, vmid, &context->config);
 	if (!err && vmids->holders[vmid])
 		err = aql_sdma_flush_caches(hw);

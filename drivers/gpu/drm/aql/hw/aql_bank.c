@@ -1,0 +1,52 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Each VMID, pipe and HQD has its own copy of some registers, all at one address. This selects
+ * which copy that address reaches. Only the host uses the selector, so it is written only when
+ * it has to change. The caller holds &aql_gfx.lock.
+ */
+
+#include "aql_card.h"
+#include "aql_mmio.h"
+#include "regs/aql_gfx_regs.h"
+
+/* The compute engine's number among the command processor's engines. */
+#define ME_MEC			1
+#define NOTHING_SELECTED	U32_MAX
+
+static void select_bank(struct aql_hw *hw, u32 me, u32 pipe, u32 queue, u32 vmid)
+{
+	u32 bank = FIELD_PREP(GRBM_GFX_CNTL__MEID, me) | FIELD_PREP(GRBM_GFX_CNTL__PIPEID, pipe) |
+		   FIELD_PREP(GRBM_GFX_CNTL__QUEUEID, queue) |
+		   FIELD_PREP(GRBM_GFX_CNTL__VMID, vmid);
+
+	lockdep_assert_held(&hw->gfx.lock);
+
+	if (hw->gfx.selected != bank)
+		aql_reg_write(hw, GRBM_GFX_CNTL, bank);
+	hw->gfx.selected = bank;
+}
+
+/* Notes that the selector's value is unknown, as after a reset. */
+void aql_bank_forget(struct aql_hw *hw)
+{
+	hw->gfx.selected = NOTHING_SELECTED;
+}
+
+void aql_bank_select_vmid(struct aql_hw *hw, u32 vmid)
+{
+	select_bank(hw, 0, 0, 0, vmid);
+}
+
+void aql_bank_select_pipe(struct aql_hw *hw, u32 pipe)
+{
+	select_bank(hw, ME_MEC, pipe, 0, 0);
+}
+
+/* Returns the HQD's number as the hardware counts them, pipe by pipe. */
+u32 aql_bank_select_hqd(struct aql_hw *hw, u32 hqd)
+{
+	u32 pipe = hqd % hw->gfx.pipes, queue = hqd / hw->gfx.pipes;
+
+	select_bank(hw, ME_MEC, pipe, queue, 0);
+	return pipe * AQL_HQDS_PER_PIPE + queue;
+}
