@@ -112,10 +112,15 @@ static void print_queue(struct json_object *client, const char *pid, struct json
 {
 	struct json_object *violation = json_object_object_get(queue, "violation");
 	const char *waits_for = member(queue, "waits_for");
+	double stalled_ns = json_object_get_double(json_object_object_get(queue, "stalled_ns"));
 	char stalled[32];
 
-	(void)snprintf(stalled, sizeof(stalled), "%.3fs",
-		       json_object_get_double(json_object_object_get(queue, "stalled_ns")) / 1e9);
+	/* The driver gives a lower bound, counted from the first look at the waiting packet. */
+	if (stalled_ns > 0)
+		(void)snprintf(stalled, sizeof(stalled), ">%.3fs", stalled_ns / 1e9);
+	else
+		(void)snprintf(stalled, sizeof(stalled), "%s",
+			       strcmp(waits_for, "work") ? "unknown" : "idle");
 	printf(COLUMNS, pid, member(client, "command"), member(client, "pci_address"),
 	       member(queue, "id"), member(queue, "mode"), member(queue, "state"),
 	       json_object_get_boolean(json_object_object_get(queue, "resident")) ? "yes" : "no",

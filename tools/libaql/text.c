@@ -194,7 +194,11 @@ static int describe_queue(const struct drm_aql_queue_status *status, char *text,
 				"is lost with its file", detail);
 	default:
 		describe_wait(status, detail, sizeof(detail));
-		return snprintf(text, size, "queue %u is %s: %s; last progress %llu ms ago",
+		/* The driver knows of a stall only from the second look on. */
+		if (!status->stalled_ns)
+			return snprintf(text, size, "queue %u is %s: %s", status->queue_id,
+					aql_queue_state_name(status->state), detail);
+		return snprintf(text, size, "queue %u is %s: %s; no progress for at least %llu ms",
 				status->queue_id, aql_queue_state_name(status->state), detail,
 				status->stalled_ns / 1000000);
 	}
