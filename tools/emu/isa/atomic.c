@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Read-modify-write operations, for LDS and for memory. */
-#include "memory.h"
-#include "valu.h"
+#include "atomic.h"
+#include "kernel.h"
 
 static u64 combine_floats(const struct uop *u, u64 old, u64 data, u64 compare)
 {

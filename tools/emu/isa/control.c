@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Program flow, barriers, traps and messages. */
-#include "translate.h"
+#include "control.h"
+#include "salu.h"
 
 enum {
 	MSG_INTERRUPT = 1,

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* The hardware registers of a wave. */
-#include "translate.h"
+#include "salu.h"
 
 enum {
 	HW_REG_MODE = 1,

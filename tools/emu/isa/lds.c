@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* The local data share. */
+#include "control.h"
 #include "memory.h"
 #include "valu.h"
 

@@ -6,17 +6,11 @@
 #ifndef ISA_MEMORY_H
 #define ISA_MEMORY_H
 
-#include "translate.h"
+#include "atomic.h"
+#include "emit.h"
 
 #define PAGE_OFFSET_MASK	((u64)ISA_PAGE_SIZE - 1)
 #define ISA_ATOMIC		(ISA_READ | ISA_WRITE)
-
-enum atomic {
-	ATOMIC_SWAP, ATOMIC_CMPSWAP, ATOMIC_ADD, ATOMIC_SUB, ATOMIC_RSUB, ATOMIC_CSUB,
-	ATOMIC_SMIN, ATOMIC_UMIN, ATOMIC_SMAX, ATOMIC_UMAX, ATOMIC_AND, ATOMIC_OR, ATOMIC_XOR,
-	ATOMIC_MSKOR, ATOMIC_INC, ATOMIC_DEC, ATOMIC_WRAP,
-	ATOMIC_FCMPSWAP, ATOMIC_FMIN, ATOMIC_FMAX, ATOMIC_FADD,
-};
 
 /* op.detail of a memory operation. */
 #define DETAIL(bytes, atomic)	((bytes) | (atomic) << 8)
@@ -25,9 +19,6 @@ enum atomic {
 move_fn isa_load_u8, isa_load_i8, isa_load_u16, isa_load_i16;
 move_fn isa_load_b32, isa_load_b64, isa_load_b96, isa_load_b128;
 move_fn isa_store_b8, isa_store_b16, isa_store_b32, isa_store_b64, isa_store_b96, isa_store_b128;
-
-/* atomic.c: the first is for memory that no other thread can be using. */
-move_fn isa_update, isa_update_atomically;
 
 /* Asks the host for the page around @va. Returns NULL with a fault raised. */
 u8 *isa_translate_page(struct wave *w, u64 pc, u64 va, unsigned int access, bool *atomics);

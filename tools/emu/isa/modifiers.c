@@ -1,18 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* The micro-operations that prepare a vector operation's sources and finish its result. */
-#include "valu.h"
-
-UOP(isa_merge32)
-{
-	merge_lanes(w->r + u->d, w->r + R_RESULT, w->r[u->exec]);
-	return next(w, u);
-}
-
-UOP(isa_merge64)
-{
-	merge_lanes(w->r + u->d + LANES, w->r + R_RESULT + LANES, w->r[u->exec]);
-	return isa_merge32(w, u);
-}
+#include "kernel.h"
+#include "modifiers.h"
 
 INLINE void splat(u32 *to, u32 value)
 {

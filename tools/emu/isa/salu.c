@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Scalar arithmetic. */
 #include "bits.h"
-#include "translate.h"
+#include "salu.h"
 
 struct uop *isa_emit_scalar(struct builder *b, const struct insn *in, uop_fn *run)
 {

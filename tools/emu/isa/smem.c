@@ -2,6 +2,7 @@
 /* Scalar loads. They ignore the two lowest bits of an address. */
 #include "bits.h"
 #include "memory.h"
+#include "salu.h"
 
 static bool load_dwords(struct wave *w, const struct uop *u, u64 va, size_t bytes)
 {

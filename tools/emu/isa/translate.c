@@ -3,72 +3,13 @@
  * Fetches and translates a block: the instructions from one address up to a
  * jump. A block runs on through conditional branches, which leave it if taken.
  */
-#include <stdio.h>
-
+#include "control.h"
 #include "memory.h"
 #include "translate.h"
+#include "valu.h"
 
 /* Blocks overlap wherever a branch lands inside one, so they are kept short. */
 #define MAX_BLOCK_INSTRUCTIONS 96
-
-struct uop *isa_emit(struct builder *b, uop_fn *run)
-{
-	struct uop *u = &b->uops[b->count++];
-
-	*u = (struct uop){
-		.run = run, .exec = R_EXEC + b->half, .first_lane = b->half * LANES, .pc = b->pc,
-	};
-	return u;
-}
-
-struct uop *isa_emit_unary(struct builder *b, uop_fn *run, u16 d, u16 a)
-{
-	struct uop *u = isa_emit(b, run);
-
-	u->d = d;
-	u->a = a;
-	return u;
-}
-
-static UOP(bad_instruction)
-{
-	char words[MAX_INSN_WORDS * 9 + 1] = "";
-	u32 word[] = { u->imm, u->imm >> 32, u->a | (u32)u->b << 16 };
-
-	for (size_t i = 0; i < u->size && i < ARRAY_SIZE(word); i++)
-		snprintf(words + 9 * i, sizeof(words) - 9 * i, " %08x", word[i]);
-	return isa_raise(w, u->c, u->pc, "%s%s", u->cause, words);
-}
-
-void isa_emit_fault(struct builder *b, enum isa_fault_kind kind, const char *cause)
-{
-	struct uop *u = isa_emit(b, bad_instruction);
-
-	u->imm = b->word[0] | (u64)b->word[1] << 32;
-	u->a = b->word[2];
-	u->b = b->word[2] >> 16;
-	u->c = kind;
-	u->size = b->words;
-	u->cause = cause;
-	b->ended = true;
-}
-
-u16 isa_scalar_source(const struct insn *in, const struct operand *operand, u64 *constant)
-{
-	*constant = 0;
-	if (!operand->type || operand->code == R_NULL || isa_constant(in, operand, constant))
-		return R_ZERO;
-	if (operand->code == SRC_SCC)
-		return R_SCC;
-	if (operand->code >= SRC_FIRST_APERTURE)
-		return R_APERTURES + 2 * (operand->code - SRC_FIRST_APERTURE);
-	return operand->code;
-}
-
-u16 isa_scalar_dst(const struct operand *operand)
-{
-	return !operand->type || operand->code == R_NULL ? R_SINK : operand->code;
-}
 
 /* Returns what is wrong with an operand, if anything. What passes is within wave.r. */
 static const char *check_operand(const struct builder *b, const struct insn *in,
@@ -104,18 +45,6 @@ static const char *check_operands(const struct builder *b, const struct insn *in
 	for (size_t i = 0; i < ARRAY_SIZE(in->src) && !cause; i++)
 		cause = check_operand(b, in, &in->src[i], false);
 	return cause;
-}
-
-static UOP(hide_ttmps)
-{
-	if (!w->privileged)
-		memset(&w->r[R_TTMP], 0, sizeof(w->hidden_ttmps));
-	return next(w, u);
-}
-
-void isa_emit_ttmp_guard(struct builder *b)
-{
-	isa_emit(b, hide_ttmps);
 }
 
 static bool is_ttmp(const struct builder *b, const struct operand *operand)

@@ -3,92 +3,9 @@
 #ifndef ISA_TRANSLATE_H
 #define ISA_TRANSLATE_H
 
-#include "decode.h"
-
-#define MAX_BLOCK_UOPS	384
-#define MAX_INSN_UOPS	128	/* more than a packed wave64 operation with every modifier */
-
-/* All that a translation depends on besides the code. */
-struct variant {
-	u32 mode;
-	u16 vgprs;
-	u16 wave_size;
-};
-
-struct builder {
-	struct variant variant;
-	u64 pc, next_pc;
-	const u32 *word;	/* of the current instruction */
-	unsigned int words;
-	unsigned int instructions;
-	unsigned int half;	/* the pass being emitted */
-	unsigned int temps;
-	bool ended;		/* control cannot reach past the last micro-operation */
-	unsigned int count;
-	struct uop uops[MAX_BLOCK_UOPS];
-};
-
-INLINE bool is_wave64(const struct builder *b)
-{
-	return b->variant.wave_size == 64;
-}
-
-#define for_each_half(b)								\
-	for ((b)->half = 0; (b)->temps = 0, (b)->half < (b)->variant.wave_size / LANES;	\
-	     (b)->half++)
-
-INLINE u16 vgpr(const struct builder *b, const struct operand *operand)
-{
-	return R_VGPR + b->half * R_HALF_STRIDE + (operand->code - SRC_VGPR) * LANES;
-}
-
-/* Vector registers that last until the end of the pass. */
-INLINE u16 temp(struct builder *b, unsigned int count)
-{
-	b->temps += count;
-	return R_TEMP + (b->temps - count) * LANES;
-}
+#include "emit.h"
 
 /* Translates from the wave's pc. Returns false, with the fault raised, if it cannot fetch. */
 bool isa_translate(struct builder *b, struct wave *w, struct variant variant);
-
-/* Appends a micro-operation that obeys the current half of EXEC. */
-struct uop *isa_emit(struct builder *b, uop_fn *run);
-struct uop *isa_emit_unary(struct builder *b, uop_fn *run, u16 d, u16 a);
-
-/* Makes the current instruction fault when a wave reaches it. @cause must be static. */
-void isa_emit_fault(struct builder *b, enum isa_fault_kind kind, const char *cause);
-
-/*
- * Precedes an instruction that may read a TTMP. A wave without privilege has
- * stand-ins for them in wave.r. Zeroing those here makes it read zero and lose its writes.
- */
-void isa_emit_ttmp_guard(struct builder *b);
-
-/* A scalar operand's value is the register that this returns, ORed with *@constant. */
-u16 isa_scalar_source(const struct insn *in, const struct operand *operand, u64 *constant);
-u16 isa_scalar_dst(const struct operand *operand);
-
-/* control.c */
-void isa_emit_jump(struct builder *b, u64 target);
-emit_fn isa_emit_nothing, isa_emit_illegal;
-
-/* salu.c */
-emit_fn isa_emit_salu;
-struct uop *isa_emit_scalar(struct builder *b, const struct insn *in, uop_fn *run);
-void isa_emit_scalar_move64(struct builder *b, u16 d, u16 a);
-
-/* valu.c */
-emit_fn isa_emit_valu;
-void isa_emit_dual(struct builder *b, const struct insn *x, const struct insn *y);
-
-/* Returns a vector register with source @index, all its modifiers applied. */
-u16 isa_vector_source(struct builder *b, const struct insn *in, unsigned int index);
-
-/* One pass of @in with its result, whether a vector or a mask, in @d. */
-void isa_emit_pass(struct builder *b, const struct insn *in, u16 d);
-
-/* crosslane.c: applies DPP to @source, and leaves the lanes to write in R_DPP_EXEC. */
-u16 isa_emit_dpp(struct builder *b, const struct dpp *dpp, u16 source);
 
 #endif

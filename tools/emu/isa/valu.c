@@ -4,6 +4,9 @@
  * or after it for each modifier or mode that is in effect. The usual
  * instruction has none and pays for none.
  */
+#include "control.h"
+#include "dpp.h"
+#include "salu.h"
 #include "valu.h"
 
 enum { DENORMS_IN = 1, DENORMS_OUT = 2 };
