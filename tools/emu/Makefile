@@ -3,7 +3,8 @@
 include ../common.mk
 include isa/sources.mk
 
-MODEL_OBJS := $(patsubst %.c,$(OBJ)/%.o,$(filter-out main.c,$(wildcard *.c peer/*.c))) $(ISA_OBJS)
+MODEL_SOURCES := $(filter-out main.c,$(wildcard *.c host/*.c blocks/*.c cp/*.c peer/*.c))
+MODEL_OBJS := $(MODEL_SOURCES:%.c=$(OBJ)/%.o) $(ISA_OBJS)
 EMULATOR := $(O)/bin/aql-emu
 CRITIC_TEST := $(OBJ)/tests/critic_test
 override CPPFLAGS += -iquote $(CURDIR)

@@ -1,68 +1,114 @@
 // SPDX-License-Identifier: MIT
+#include <inttypes.h>
+
+#include "blocks/discovery.h"
+#include "blocks/firmware.h"
+#include "blocks/gfx.h"
+#include "blocks/hdp.h"
+#include "blocks/hub.h"
+#include "blocks/ih.h"
+#include "blocks/nbio.h"
+#include "blocks/psp.h"
+#include "blocks/sdma.h"
+#include "blocks/smu.h"
+#include "blocks/vram.h"
 #include "card.h"
-#include "compute.h"
-#include "discovery.h"
-#include "dispatch.h"
+#include "clock.h"
+#include "cp/compute.h"
+#include "cp/dispatch.h"
+#include "cp/hqd.h"
+#include "cp/mec.h"
 #include "engine.h"
 #include "faults.h"
-#include "gfx.h"
-#include "hdp.h"
-#include "hqd.h"
-#include "hub.h"
-#include "ih.h"
-#include "nbio.h"
+#include "host/pci.h"
 #include "options.h"
-#include "pci.h"
-#include "peer/peer.h"
-#include "psp.h"
+#include "peer/mes.h"
+#include "peer/ring_runner.h"
+#include "peer/rings.h"
+#include "peer/vbios.h"
 #include "regs.h"
 #include "report.h"
-#include "sdma.h"
-#include "smu.h"
-#include "vram.h"
 
-/* Drivers keep off the card for 500 ms. */
+/* How long the card is absent after a mode-1 reset. Drivers wait for 500 ms. */
 #define MODE1_NS	(300 * NS_PER_MS)
-#define NS_PER_TICK	10
 
-static uint64_t born;
+/* A part of the card. Any member may be left out. */
+struct block {
+	void (*init)(void);		/* once: allocates, and installs register hooks */
+	void (*reset)(void);		/* returns to the state after power-on */
+	enum progress (*step)(void);	/* does a bounded amount of pending work */
+	enum doorbell_route route;	/* the doorbell writes that go to @doorbell */
+	void (*doorbell)(uint32_t offset, uint64_t value);
+};
+
+/*
+ * Each operation goes through the blocks in this order. Register addresses come from discovery,
+ * and resetting the register file clears it, so those two precede the blocks that have registers.
+ */
+static const struct block blocks[] = {
+	{ .init = vram_init },
+	{ .init = discovery_init },
+	{ .init = regs_init, .reset = regs_reset },
+	{ .init = clock_init },
+	{ .reset = pci_reset },
+	{ .init = nbio_init, .reset = nbio_reset },
+	{ .reset = hdp_reset },
+	{ .reset = firmware_reset },
+	{ .init = psp_init, .reset = psp_reset },
+	{ .init = smu_init, .reset = smu_reset },
+	{ .init = hub_init, .reset = hub_reset },
+	{ .init = gfx_init, .reset = gfx_reset },
+	{ .init = mec_init },
+	{ .init = compute_init },
+	{ .init = hqd_init, .reset = hqd_reset, .step = hqd_step,
+	  .route = ROUTE_CP, .doorbell = hqd_doorbell },
+	{ .init = vbios_init, .reset = vbios_reset },
+	{ .init = mes_init, .reset = mes_reset },
+	{ .reset = rings_reset, .step = ring_runner_step,
+	  .route = ROUTE_CP, .doorbell = rings_doorbell },
+	{ .init = sdma_init, .reset = sdma_reset, .step = sdma_step,
+	  .route = ROUTE_SDMA, .doorbell = sdma_doorbell },
+	{ .init = ih_init, .reset = ih_reset, .step = ih_step,
+	  .route = ROUTE_IH, .doorbell = ih_doorbell },
+	{ .init = dispatch_init, .reset = dispatch_invalidate_code },
+};
+
+#define for_each_block(each) \
+	for (const struct block *each = blocks; each < blocks + ARRAY_SIZE(blocks); each++)
+
 static uint64_t absent_until;	/* 0 outside a mode-1 reset */
-static bool used;		/* since the last reset */
+static bool used;		/* the host has accessed the card since the last reset */
 
-uint64_t card_clock(void)
+static enum progress step_blocks(void)
 {
-	return (now_ns() - born) / NS_PER_TICK;
+	enum progress most = PROGRESS_IDLE;
+
+	for_each_block(block) {
+		enum progress progress = block->step ? block->step() : PROGRESS_IDLE;
+
+		most = MAX(most, progress);
+	}
+	return most;
 }
 
-static uint32_t read_clock(enum reg reg)
+void card_doorbell(uint32_t offset, uint64_t value)
 {
-	return card_clock() >> (reg == R_GOLDEN_TSC_COUNT_UPPER ? 32 : 0);
-}
+	enum doorbell_route route = nbio_route_doorbell(offset);
 
-static void reset_blocks(void)
-{
-	regs_reset();
-	pci_reset();
-	nbio_reset();
-	hdp_reset();
-	psp_reset();
-	smu_reset();
-	hub_reset();
-	ih_reset();
-	gfx_reset();
-	hqd_reset();
-	sdma_reset();
-	vbios_reset();
-	mes_reset();
-	rings_reset();
-	dispatch_invalidate_code();
-	absent_until = 0;
+	trace("D %x %" PRIx64, offset, value);
+	for_each_block(block)
+		if (block->doorbell && block->route == route)
+			block->doorbell(offset, value);
 }
 
 static void reset(void)
 {
-	reset_blocks();
+	for_each_block(block)
+		if (block->reset)
+			block->reset();
+	absent_until = 0;
 	dispatch_settle();
+	/* Refilling memory with junk is slow, and needless if nothing can have changed it. */
 	if (used) {
 		dispatch_lose_contents();
 		vram_lose();
@@ -88,7 +134,7 @@ void card_reset_function(void)
 	reset();
 }
 
-void card_reset_mode1(void)
+static void reset_mode1(void)
 {
 	counters.resets++;
 	trace("# mode-1 reset");
@@ -109,24 +155,11 @@ bool card_responds(void)
 
 void card_init(void)
 {
-	born = now_ns();
-	vram_init();
-	discovery_init();
-	regs_init();
-	reg_hook(R_GOLDEN_TSC_COUNT_UPPER, 2, read_clock, NULL);
-	nbio_init();
-	psp_init();
-	smu_init();
-	hub_init();
-	ih_init();
-	gfx_init();
-	hqd_init();
-	compute_init();
-	sdma_init();
-	vbios_init();
-	mes_init();
-	dispatch_init();
-	engines_start();
+	for_each_block(block)
+		if (block->init)
+			block->init();
+	smu_on_mode1_reset(reset_mode1);
+	engines_start(step_blocks);
 	discovery_publish();
 	card_power_on();
 }

@@ -9,10 +9,6 @@
 #include <string.h>
 
 #include "engine.h"
-#include "hqd.h"
-#include "ih.h"
-#include "peer/peer.h"
-#include "sdma.h"
 
 #define FIRST_POLL_NS	(50 * NS_PER_US)
 #define SLOWEST_POLL_NS	(2 * NS_PER_MS)
@@ -22,6 +18,7 @@ static pthread_mutex_t lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
 static atomic_uint contenders;
 static pthread_cond_t rescheduled = PTHREAD_COND_INITIALIZER;
 
+static enum progress (*run_round)(void);
 static uint64_t next_turn;	/* 0 while every engine is idle */
 static uint64_t poll_interval = FIRST_POLL_NS;
 static bool kicked, progressed;
@@ -76,19 +73,6 @@ void engines_progressed(void)
 	progressed = true;
 }
 
-static enum progress run_round(void)
-{
-	static enum progress (*const steps[])(void) = { hqd_step, rings_step, sdma_step, ih_step };
-	enum progress most = PROGRESS_IDLE;
-
-	for (size_t i = 0; i < ARRAY_SIZE(steps); i++) {
-		enum progress progress = steps[i]();
-
-		most = MAX(most, progress);
-	}
-	return most;
-}
-
 void engines_run(void)
 {
 	uint64_t previous = next_turn;
@@ -130,7 +114,8 @@ static void *continue_engines(void *unused)
 	return NULL;
 }
 
-void engines_start(void)
+void engines_start(enum progress (*step_all)(void))
 {
+	run_round = step_all;
 	thread_start("engines", continue_engines, NULL);
 }

@@ -25,7 +25,8 @@ void gpu_wait(pthread_cond_t *condition, uint64_t deadline);
 
 pthread_t thread_start(const char *name, void *(*run)(void *), void *argument);
 
-void engines_start(void);
+/* Starts the engine thread. @step_all gives every engine one turn. */
+void engines_start(enum progress (*step_all)(void));
 /* Asks for a turn once the current register access has been answered. */
 void engines_kick(void);
 bool engines_kicked(void);

@@ -10,11 +10,11 @@
 #include <unistd.h>
 
 #include "card.h"
-#include "control.h"
 #include "engine.h"
+#include "host/control.h"
+#include "host/vfio.h"
 #include "options.h"
 #include "report.h"
-#include "vfio.h"
 
 static const char usage[] = "usage: aql-emu --socket PATH [--control PATH] [--set KEY=VALUE]...";
 

@@ -3,9 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "discovery.h"
-#include "gfx.h"
-#include "nbio.h"
 #include "regs.h"
 #include "report.h"
 
@@ -15,11 +12,13 @@ static struct slot {
 	char name[64];
 	uint32_t address;
 	enum segment segment;
+	reg_gate *gate;
 	reg_reader *read;
 	reg_writer *write;
 } slots[REG_COUNT];
 
 static enum reg by_address[REG_COUNT];
+static reg_remapper *remapper;
 
 static int compare_addresses(const void *address, const void *reg)
 {
@@ -78,6 +77,18 @@ void reg_hook(enum reg first, unsigned int count, reg_reader *read, reg_writer *
 	}
 }
 
+void reg_hook_remapper(reg_remapper *remap)
+{
+	remapper = remap;
+}
+
+void reg_hook_gate(enum segment segment, reg_gate *gate)
+{
+	for (struct slot *slot = slots; slot < slots + REG_COUNT; slot++)
+		if (slot->segment == segment)
+			slot->gate = gate;
+}
+
 const char *reg_name(enum reg reg)
 {
 	return slots[reg].name;
@@ -93,19 +104,15 @@ static enum reg decode(uint32_t address, bool write)
 {
 	const enum reg *found;
 
-	address = nbio_remap(address);
+	address = remapper(address);
 	found = bsearch(&address, by_address, REG_COUNT, sizeof(*by_address), compare_addresses);
 	if (!found) {
 		complain("%s unknown register at dword %#x", write ? "write to" : "read of",
 			 address);
 		return REG_COUNT;
 	}
-	if ((slots[*found].segment == SEGMENT_GC0 || slots[*found].segment == SEGMENT_GC1) &&
-	    !gfx_reachable(*found, write)) {
-		complain("%s %s before the RLC has booted the graphics core",
-			 write ? "write to" : "read of", reg_name(*found));
+	if (slots[*found].gate && !slots[*found].gate(*found, write))
 		return REG_COUNT;
-	}
 	return *found;
 }
 

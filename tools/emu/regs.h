@@ -3,6 +3,7 @@
 #ifndef EMU_REGS_H
 #define EMU_REGS_H
 
+#include "blocks/discovery.h"
 #include "util.h"
 
 #define REGISTER_BAR_BYTES	MIB
@@ -23,10 +24,18 @@ extern uint32_t regs[REG_COUNT];
 /* A read hook supplies the value. A write hook stores it, if it is to be kept. */
 typedef uint32_t reg_reader(enum reg reg);
 typedef void reg_writer(enum reg reg, uint32_t value);
+/* Returns the dword address that an access to @address really reaches. */
+typedef uint32_t reg_remapper(uint32_t address);
+/* Returns whether an access may go ahead, and complains if not. */
+typedef bool reg_gate(enum reg reg, bool write);
 
 void regs_init(void);
 void regs_reset(void);
 void reg_hook(enum reg first, unsigned int count, reg_reader *read, reg_writer *write);
+/* Every access passes through @remap before it is decoded. The bus interface installs it. */
+void reg_hook_remapper(reg_remapper *remap);
+/* Puts @gate in front of all registers of @segment. */
+void reg_hook_gate(enum segment segment, reg_gate *gate);
 const char *reg_name(enum reg reg);
 uint32_t reg_address(enum reg reg);
 

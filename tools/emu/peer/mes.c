@@ -7,10 +7,11 @@
  */
 #include <string.h>
 
-#include "dispatch.h"
-#include "hqd.h"
-#include "peer/peer.h"
-#include "psp.h"
+#include "blocks/firmware.h"
+#include "cp/dispatch.h"
+#include "cp/mqd.h"
+#include "peer/mes.h"
+#include "peer/rings.h"
 #include "report.h"
 
 #define PIPES			2
@@ -192,7 +193,7 @@ void mes_write_hqd(unsigned int pipe, enum reg reg, uint32_t value)
 		ring_unmap(&seat);
 	if (reg != R_CP_HQD_ACTIVE || !value)
 		return;
-	if (!(regs[R_CP_MES_CNTL] & PIPE_ACTIVE(pipe)) || !psp_has_loaded(pipe ? FW_KIQ : FW_MES))
+	if (!(regs[R_CP_MES_CNTL] & PIPE_ACTIVE(pipe)) || !firmware_loaded(pipe ? FW_KIQ : FW_MES))
 		complain("a queue is loaded on pipe %u of MES, which does not run", pipe);
 	else
 		map_compute_ring(&seat, hqd);
@@ -200,7 +201,7 @@ void mes_write_hqd(unsigned int pipe, enum reg reg, uint32_t value)
 
 static uint32_t read_version(enum reg reg)
 {
-	return psp_firmware_version(gfx_selected().pipe ? FW_KIQ : FW_MES);
+	return firmware_version(gfx_selected().pipe ? FW_KIQ : FW_MES);
 }
 
 void mes_reset(void)

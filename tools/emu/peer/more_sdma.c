@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: MIT
 /* The SDMA packets that only amdgpu and ROCr's own SDMA queues use. */
-#include "card.h"
-#include "pci.h"
-#include "peer/peer.h"
+#include "clock.h"
+#include "host/pci.h"
+#include "peer/more_sdma.h"
+#include "regs.h"
 #include "report.h"
 
 #define ATOMIC_ADD64	47
@@ -109,7 +110,7 @@ static enum verdict generate_entries(struct sdma_packet *p)
 
 static enum verdict timestamp(struct sdma_packet *p)
 {
-	return verdict_of(mem_write64(&p->agent, address_of(p), card_clock()));
+	return verdict_of(mem_write64(&p->agent, address_of(p), clock_ticks()));
 }
 
 static enum verdict write_register(struct sdma_packet *p)

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* The SMU messages with which amdgpu tunes clocks and power. The model has one speed. */
-#include "peer/peer.h"
-#include "smu.h"
+#include "clock.h"
+#include "peer/power.h"
 
 enum message {
 	SET_TOOLS_ADDRESS_HIGH = 0x10,
@@ -24,10 +24,10 @@ bool power_accepts(uint32_t message, uint32_t *argument)
 {
 	switch (message) {
 	case GET_FREQUENCY_BY_INDEX:
-		*argument = bits(*argument, 15, 0) == INDEX_OF_COUNT ? 1 : SMU_CLOCK_MHZ;
+		*argument = bits(*argument, 15, 0) == INDEX_OF_COUNT ? 1 : SHADER_CLOCK_MHZ;
 		return true;
 	case GET_MIN_FREQUENCY:
-		*argument = SMU_CLOCK_MHZ;
+		*argument = SHADER_CLOCK_MHZ;
 		return true;
 	case SET_TOOLS_ADDRESS_HIGH:
 	case SET_TOOLS_ADDRESS_LOW:

@@ -1,21 +1,14 @@
 // SPDX-License-Identifier: MIT
-/* Their pointers count dwords, and a doorbell carries the write pointer. */
+/* A kernel ring's pointers count dwords, and a doorbell carries the write pointer. */
 #include <inttypes.h>
 #include <string.h>
 
-#include "peer/peer.h"
+#include "peer/rings.h"
 #include "report.h"
 
-#define MAX_RINGS		16
 #define DOORBELL_OFFSET		0x0ffffffc
 
-static struct ring {
-	bool mapped, halted;
-	struct ring_setup setup;
-	struct pm4 pm4;
-} rings[MAX_RINGS];
-
-#define for_each_ring(each)	for (struct ring *each = rings; each < rings + MAX_RINGS; each++)
+struct ring kernel_rings[MAX_RINGS];
 
 static struct ring *find(const struct seat *seat)
 {
@@ -76,27 +69,7 @@ void rings_doorbell(uint32_t offset, uint64_t value)
 	}
 }
 
-enum progress rings_step(void)
-{
-	enum progress most = PROGRESS_IDLE;
-
-	for_each_ring(ring) {
-		struct stream *stream = &ring->pm4.streams[0];
-		const struct seat *seat = &ring->setup.seat;
-		enum verdict verdict;
-
-		if (!ring->mapped || ring->halted || (!ring->pm4.level && !stream_left(stream)))
-			continue;
-		verdict = seat->me == ME_MES && !seat->pipe ? mes_run(stream) : pm4_run(&ring->pm4);
-		mem_write32(&stream->agent, ring->setup.rptr_address,
-			    stream->next % stream->ring_dwords);
-		ring->halted = verdict == PACKET_FAILED;
-		most = MAX(most, pm4_progress(verdict));
-	}
-	return most;
-}
-
 void rings_reset(void)
 {
-	memset(rings, 0, sizeof(rings));
+	memset(kernel_rings, 0, sizeof(kernel_rings));
 }

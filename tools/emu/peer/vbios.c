@@ -6,8 +6,9 @@
  */
 #include <string.h>
 
-#include "peer/peer.h"
-#include "vram.h"
+#include "blocks/vram.h"
+#include "peer/vbios.h"
+#include "regs.h"
 
 #define ROM_BYTES		4096
 #define SCRATCH7_INITIALISED	BIT(9)

@@ -6,11 +6,11 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "blocks/mem.h"
+#include "blocks/vram.h"
 #include "engine.h"
 #include "host.h"
-#include "mem.h"
 #include "report.h"
-#include "vram.h"
 
 #define HOSTILE_ROUNDS	20000
 #define BARRIER_AND	3

@@ -2,20 +2,20 @@
 #include <linux/pci_regs.h>
 #include <string.h>
 
+#include "blocks/vram.h"
 #include "card.h"
-#include "dispatch.h"
+#include "cp/dispatch.h"
 #include "engine.h"
 #include "host.h"
+#include "host/region.h"
 #include "options.h"
-#include "pci.h"
-#include "vram.h"
 
 #define IMAGE_BYTES	0x400
 
 static void transact(enum region region, uint64_t offset, void *data, size_t size, bool write)
 {
 	gpu_lock();
-	pci_access(region, offset, data, size, write);
+	region_access(region, offset, data, size, write);
 	dispatch_settle();
 	engines_run();
 	gpu_unlock();

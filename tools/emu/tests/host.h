@@ -3,7 +3,7 @@
 #ifndef EMU_TESTS_HOST_H
 #define EMU_TESTS_HOST_H
 
-#include "psp.h"
+#include "blocks/firmware.h"
 #include "regs.h"
 
 /* Offsets in VRAM. The client's pages lie at the same addresses in its VM. */

@@ -1,0 +1,371 @@
+// SPDX-License-Identifier: MIT
+/*
+ * The bootloader's mailbox and the secure OS's command ring, as amdgpu's
+ * psp_v13_0.c and amdgpu_psp.c use them. No firmware is run or verified: an
+ * image is recognised by the type and size in its plain-text signing header.
+ */
+#include <inttypes.h>
+
+#include "blocks/firmware.h"
+#include "blocks/gfx.h"
+#include "blocks/mem.h"
+#include "blocks/psp.h"
+#include "blocks/smu.h"
+#include "blocks/vram.h"
+#include "faults.h"
+#include "peer/trusted_apps.h"
+#include "regs.h"
+#include "report.h"
+
+#define R_BOOT_DONE		R_MP0_SMN_C2PMSG_33
+#define R_BOOT_COMMAND		R_MP0_SMN_C2PMSG_35
+#define R_BOOT_ADDRESS		R_MP0_SMN_C2PMSG_36
+#define R_SOS_VERSION		R_MP0_SMN_C2PMSG_58
+#define R_RING_COMMAND		R_MP0_SMN_C2PMSG_64
+#define R_RING_WPTR		R_MP0_SMN_C2PMSG_67
+#define R_RING_LOW		R_MP0_SMN_C2PMSG_69
+#define R_RING_HIGH		R_MP0_SMN_C2PMSG_70
+#define R_RING_SIZE		R_MP0_SMN_C2PMSG_71
+#define R_SIGN_OF_LIFE		R_MP0_SMN_C2PMSG_81
+
+#define READY			0x80000000
+#define FAILED			0x0006
+#define RING_CREATE		0x20000
+#define RING_DESTROY		0x30000
+#define TMR_BYTES		(19 * MIB)
+#define TMR_HAS_PHYSICAL	BIT(1)
+
+#define IMAGE_KDB		0x004f
+#define IMAGE_TOC		0x200e
+#define IMAGE_ANY		0
+#define SIGNING_BYTES		0x200	/* header and signature */
+
+enum command_id {
+	SETUP_TMR = 5,
+	LOAD_IP_FW = 6,
+	DESTROY_TMR = 7,
+	LOAD_TOC = 0x20,
+	AUTOLOAD_RLC = 0x21,
+};
+
+struct image_header {
+	uint32_t nonce[5];
+	uint32_t signed_bytes;
+	uint32_t unused[16];
+	uint16_t type, flags;
+	uint32_t reserved;
+	uint32_t version;
+};
+
+struct frame {
+	uint32_t command_low, command_high, command_size;
+	uint32_t fence_low, fence_high, fence_value;
+	uint32_t unused[10];
+};
+
+struct command {
+	uint32_t size, version, id;
+	uint32_t unused[4];
+	uint32_t args[6];
+};
+
+#define RESPONSE_OFFSET		864
+
+struct response {
+	uint32_t status, session, address_low, address_high, tmr_size;
+};
+
+/* In the order in which the bootloader takes them. */
+static const struct stage {
+	const char *name;
+	uint32_t command;
+	uint16_t image;
+	bool optional;
+} stages[] = {
+	{ "the key database", 0x80000, IMAGE_KDB, false },
+	{ "the SPL table", 0x10000000, IMAGE_KDB, false },
+	{ "the system driver", 0x10000, 0x000a, false },
+	{ "the SoC driver", 0xb0000, IMAGE_ANY, true },
+	{ "the interface driver", 0xd0000, IMAGE_ANY, true },
+	{ "the debug driver", 0xc0000, IMAGE_ANY, true },
+	{ "the RAS driver", 0xe0000, IMAGE_ANY, true },
+	{ "the secure OS", 0x20000, 0x0009, false },
+};
+
+/* The type in the header of the image that each type of LOAD_IP_FW takes. */
+static const struct {
+	uint16_t image;
+	bool required;
+} firmware[FW_TYPES] = {
+	[FW_SMU] = { 0x1001, true },
+	[FW_SDMA_THREAD0] = { 0x203e, true },
+	[FW_SDMA_THREAD1] = { 0x203f, true },
+	[FW_PFP] = { 0x2044, false },
+	[FW_PFP_STACK] = { 0x2045, false },
+	[FW_PFP_STACK + 1] = { 0x2045, false },
+	[FW_ME] = { 0x2046, false },
+	[FW_ME_STACK] = { 0x2047, false },
+	[FW_ME_STACK + 1] = { 0x2047, false },
+	[FW_MEC] = { 0x2048, true },
+	[FW_MEC_STACK] = { 0x2049, true },
+	[FW_MEC_STACK + 1] = { 0x2049, false },
+	[FW_MEC_STACK + 2] = { 0x2049, false },
+	[FW_MEC_STACK + 3] = { 0x2049, false },
+	[FW_MES] = { 0x2007, false },
+	[FW_MES_STACK] = { 0x2008, false },
+	[FW_KIQ] = { 0x2042, false },
+	[FW_KIQ_STACK] = { 0x2043, false },
+	[FW_IMU_CODE] = { 0x203b, true },
+	[FW_IMU_DATA] = { 0x203c, true },
+	[FW_RLC_LIST_GPM] = { 0x200b, false },
+	[FW_RLC_LIST_SRM] = { 0x200c, false },
+	[FW_RLC_IRAM] = { 0x2016, true },
+	[FW_RLC_DRAM] = { 0x2017, true },
+	[FW_RLC_P] = { 0x200f, true },
+	[FW_RLC_V] = { 0x200a, true },
+	[FW_RLC_G] = { 0x2009, true },
+};
+
+static const struct agent agent = { .name = "the PSP", .hub = HUB_MM };
+
+static struct psp {
+	size_t next_stage;
+	bool alive;
+	bool autoloaded;
+	bool has_toc;
+	uint64_t ring;
+	uint32_t ring_dwords, rptr;
+} psp;
+
+static bool read_image(const char *what, uint64_t address, uint32_t size, uint16_t type,
+		       struct image_header *header)
+{
+	uint8_t last;
+
+	if (!mem_read(&agent, address, header, sizeof(*header)))
+		return false;
+	if (type != IMAGE_ANY && header->type != type) {
+		complain("%s at %#" PRIx64 " is an image of type %#x, not %#x", what, address,
+			 header->type, type);
+		return false;
+	}
+	if (size < (uint64_t)header->signed_bytes + SIGNING_BYTES) {
+		complain("%s is cut short at %u bytes", what, size);
+		return false;
+	}
+	return mem_read(&agent, address + header->signed_bytes + SIGNING_BYTES - 1, &last, 1);
+}
+
+static bool boot_stage(uint32_t command)
+{
+	struct image_header header;
+	size_t stage = 0;
+
+	while (stage < ARRAY_SIZE(stages) && stages[stage].command != command)
+		stage++;
+	if (stage == ARRAY_SIZE(stages) || psp.alive) {
+		complain("bootloader command %#x %s", command,
+			 psp.alive ? "while the secure OS runs" : "is unknown");
+		return false;
+	}
+	for (size_t skipped = psp.next_stage; skipped < stage; skipped++) {
+		if (!stages[skipped].optional) {
+			complain("the bootloader gets %s before %s", stages[stage].name,
+				 stages[skipped].name);
+			return false;
+		}
+	}
+	if (!read_image(stages[stage].name, (uint64_t)regs[R_BOOT_ADDRESS] << 20, MIB,
+			stages[stage].image, &header))
+		return false;
+
+	psp.next_stage = stage + 1;
+	if (psp.next_stage == ARRAY_SIZE(stages)) {
+		psp.alive = true;
+		regs[R_SOS_VERSION] = header.version;
+		regs[R_RING_COMMAND] = READY;
+	}
+	return true;
+}
+
+static void write_boot_command(enum reg reg, uint32_t value)
+{
+	regs[reg] = value;
+	if (!injected.psp_silent)
+		regs[reg] = boot_stage(value) ? READY : READY | FAILED;
+}
+
+/* Non-zero once the secure OS runs. It counts up, because amdgpu waits for it to change. */
+static uint32_t read_sign_of_life(enum reg reg)
+{
+	return psp.alive ? ++regs[reg] : 0;
+}
+
+static bool control_ring(uint32_t command)
+{
+	uint32_t size = regs[R_RING_SIZE];
+
+	if (!psp.alive) {
+		complain("PSP ring command %#x before the secure OS runs", command);
+	} else if (command == RING_DESTROY) {
+		psp.ring_dwords = 0;
+		return true;
+	} else if (command != RING_CREATE) {
+		complain("unknown PSP ring command %#x", command);
+	} else if (psp.ring_dwords || !size || size % sizeof(struct frame)) {
+		complain("a PSP ring of %u bytes%s", size,
+			 psp.ring_dwords ? " while one exists" : "");
+	} else {
+		psp.ring = join(regs[R_RING_LOW], regs[R_RING_HIGH]);
+		psp.ring_dwords = size / 4;
+		psp.rptr = 0;
+		regs[R_RING_WPTR] = 0;
+		return true;
+	}
+	return false;
+}
+
+static void write_ring_command(enum reg reg, uint32_t value)
+{
+	regs[reg] = value;
+	if (!injected.psp_silent)
+		regs[reg] = READY | value | (control_ring(value) ? 0 : FAILED);
+}
+
+static bool load_firmware(const uint32_t *args)
+{
+	struct image_header header;
+	uint32_t type = args[3];
+	char what[32];
+
+	snprintf(what, sizeof(what), "firmware type %u", type);
+	if (type >= FW_TYPES || !firmware[type].image)
+		complain("%s is unknown", what);
+	else if (psp.autoloaded)
+		complain("%s comes after AUTOLOAD_RLC, with no reset in between", what);
+	else if (firmware_loaded(FW_RLC_G))
+		complain("%s comes after RLC_G, which must be the last", what);
+	else if ((type == FW_SMU) == firmware_has_tmr())
+		complain("%s is on the wrong side of SETUP_TMR", what);
+	else if (read_image(what, join(args[0], args[1]), args[2], firmware[type].image, &header)) {
+		firmware_set_loaded(type, header.version);
+		if (type == FW_SMU)
+			smu_start();
+		return true;
+	}
+	return false;
+}
+
+static bool set_up_tmr(const uint32_t *args)
+{
+	uint64_t offset = join(args[0], args[1]) - FB_LOCATION, size = args[2];
+
+	if (!psp.has_toc || !firmware_loaded(FW_SMU))
+		complain("SETUP_TMR before %s", psp.has_toc ? "the SMU's firmware" : "LOAD_TOC");
+	else if (offset >= vram_size() || offset + size > vram_size() - FIRMWARE_VRAM_BYTES ||
+		 offset % MIB || size < TMR_BYTES)
+		complain("a TMR of %#" PRIx64 " bytes at VRAM offset %#" PRIx64, size, offset);
+	else if (!(args[3] & TMR_HAS_PHYSICAL) ||
+		 join(args[4], args[5]) != offset + vram_physical_base())
+		complain("SETUP_TMR lacks the region's physical address");
+	else {
+		firmware_set_tmr(offset, size);
+		return true;
+	}
+	return false;
+}
+
+static bool autoload(void)
+{
+	for (unsigned int type = 0; type < FW_TYPES; type++) {
+		if (firmware[type].required && !firmware_loaded(type)) {
+			complain("AUTOLOAD_RLC without firmware type %u", type);
+			return false;
+		}
+	}
+	psp.autoloaded = true;
+	gfx_power_up();
+	return true;
+}
+
+static bool execute(const struct command *command, struct response *response)
+{
+	const uint32_t *args = command->args;
+	struct image_header header;
+
+	if (trusted_apps_accept(command->id, args))
+		return true;
+	switch (command->id) {
+	case LOAD_TOC:
+		psp.has_toc = read_image("the table of contents", join(args[0], args[1]), args[2],
+					 IMAGE_TOC, &header);
+		response->tmr_size = TMR_BYTES;
+		return psp.has_toc;
+	case LOAD_IP_FW:
+		return load_firmware(args);
+	case SETUP_TMR:
+		return set_up_tmr(args);
+	case DESTROY_TMR:
+		firmware_set_tmr(0, 0);
+		return true;
+	case AUTOLOAD_RLC:
+		return autoload();
+	default:
+		complain("unknown PSP command %#x", command->id);
+		return false;
+	}
+}
+
+static void run_frame(uint64_t address)
+{
+	struct response response = {};
+	struct command command;
+	struct frame frame;
+
+	if (!mem_read(&agent, address, &frame, sizeof(frame)))
+		return;
+	address = join(frame.command_low, frame.command_high);
+	if (!mem_read(&agent, address, &command, sizeof(command)))
+		return;
+	trace("# PSP command %#x, type %u", command.id,
+	      command.id == LOAD_IP_FW ? command.args[3] : 0);
+	response.status = execute(&command, &response) ? 0 : FAILED;
+	mem_write(&agent, address + RESPONSE_OFFSET, &response, sizeof(response));
+	mem_write32(&agent, join(frame.fence_low, frame.fence_high), frame.fence_value);
+}
+
+static void write_wptr(enum reg reg, uint32_t value)
+{
+	const uint32_t frame_dwords = sizeof(struct frame) / 4;
+
+	if (!psp.ring_dwords || value % frame_dwords || value >= psp.ring_dwords) {
+		complain("write pointer %#x on a PSP ring of %#x dwords", value, psp.ring_dwords);
+		return;
+	}
+	regs[reg] = value;
+	for (; psp.rptr != value; psp.rptr = (psp.rptr + frame_dwords) % psp.ring_dwords)
+		if (!injected.psp_silent)
+			run_frame(psp.ring + 4ull * psp.rptr);
+}
+
+void psp_leave_running(void)
+{
+	psp.alive = true;
+	psp.autoloaded = true;
+	regs[R_RING_COMMAND] = READY;
+}
+
+void psp_reset(void)
+{
+	psp = (struct psp){};
+	regs[R_BOOT_DONE] = READY;
+	regs[R_BOOT_COMMAND] = READY;
+}
+
+void psp_init(void)
+{
+	reg_hook(R_BOOT_COMMAND, 1, NULL, write_boot_command);
+	reg_hook(R_SIGN_OF_LIFE, 1, read_sign_of_life, NULL);
+	reg_hook(R_RING_COMMAND, 1, NULL, write_ring_command);
+	reg_hook(R_RING_WPTR, 1, NULL, write_wptr);
+}

@@ -1,0 +1,328 @@
+// SPDX-License-Identifier: MIT
+/* Follows amdgpu's sdma_v6_0.c and sdma_v6_0_0_pkt_open.h. Pointers count bytes and never wrap. */
+#include <inttypes.h>
+
+#include "blocks/ih.h"
+#include "blocks/sdma.h"
+#include "blocks/sdma_packet.h"
+#include "cp/dispatch.h"
+#include "faults.h"
+#include "options.h"
+#include "peer/more_sdma.h"
+#include "regs.h"
+#include "report.h"
+
+#define ENGINES			2
+#define ENGINE_QUEUES		8
+#define QUEUES			(ENGINES * ENGINE_QUEUES)
+/* A step is one packet, or one page of a long copy or fill. */
+#define STEPS_PER_TURN		640
+
+#define F32_HALT		BIT(0)
+#define TRAP_ENABLE		BIT(0)
+#define RB_ENABLE		BIT(0)
+#define RB_WRITE_BACK		BIT(12)
+#define DOORBELL_ENABLE		BIT(28)
+#define DOORBELL_OFFSET		0x0ffffffc
+#define STATUS_IDLE		BIT(0)
+#define CONTEXT_IDLE		BIT(2)
+
+enum opcode { NOP = 0, COPY = 1, WRITE = 2, FENCE = 5, TRAP = 6, CONST_FILL = 11, GCR = 17 };
+
+static struct sdma_queue queues[QUEUES];
+
+#define REG_OF(queue, name)	regs[R_SDMA0_QUEUE_##name + ((queue) - queues)]
+#define ENGINE_REG(queue, name)	regs[R_SDMA0_##name + ((queue) - queues) / ENGINE_QUEUES]
+#define for_each_queue(queue)	for (struct sdma_queue *queue = queues; \
+				     queue < queues + ARRAY_SIZE(queues); queue++)
+
+/* Returns how many of a packet's @size bytes to write next: at most to the end of a page. */
+static size_t next_piece(const struct sdma_packet *p, uint64_t to, uint64_t size)
+{
+	uint64_t done = p->queue->done;
+
+	return MIN(size - done, PAGE_BYTES - (to + done) % PAGE_BYTES);
+}
+
+static enum verdict put_piece(struct sdma_packet *p, uint64_t to, uint64_t size, const void *data)
+{
+	size_t piece = next_piece(p, to, size);
+
+	if (!mem_write(&p->agent, to + p->queue->done, data, piece))
+		return PACKET_FAILED;
+	p->queue->done += piece;
+	return p->queue->done < size ? PACKET_AGAIN : PACKET_DONE;
+}
+
+static enum verdict nop(struct sdma_packet *p)
+{
+	p->extra_dwords = bits(p->dwords[0], 29, 16);
+	return PACKET_DONE;
+}
+
+static enum verdict copy(struct sdma_packet *p)
+{
+	uint64_t size = bits(p->dwords[1], 29, 0) + 1, to = join(p->dwords[5], p->dwords[6]);
+	uint8_t data[PAGE_BYTES];
+
+	if (!mem_read(&p->agent, join(p->dwords[3], p->dwords[4]) + p->queue->done, data,
+		      next_piece(p, to, size)))
+		return PACKET_FAILED;
+	return put_piece(p, to, size, data);
+}
+
+static enum verdict write_inline(struct sdma_packet *p)
+{
+	uint64_t to = join(p->dwords[1], p->dwords[2]) & ~3ull;
+	uint32_t data[PAGE_BYTES / 4];
+
+	p->extra_dwords = bits(p->dwords[3], 19, 0) + 1;
+	if (!stream_peek(p->stream, 4 + p->queue->done / 4, data,
+			 next_piece(p, to, 4 * p->extra_dwords) / 4))
+		return PACKET_FAILED;
+	return put_piece(p, to, 4 * p->extra_dwords, data);
+}
+
+/* The count is in bytes, whether the pattern is a byte or a dword. */
+static enum verdict fill(struct sdma_packet *p)
+{
+	uint64_t size = bits(p->dwords[4], 29, 0) + 1, to = join(p->dwords[1], p->dwords[2]);
+	bool by_dword = bits(p->dwords[0], 31, 30) == 2;
+	uint32_t pattern = by_dword ? p->dwords[3] : bits(p->dwords[3], 7, 0) * 0x01010101;
+	uint32_t data[PAGE_BYTES / 4];
+
+	for (size_t i = 0; i < ARRAY_SIZE(data); i++)
+		data[i] = pattern;
+	return put_piece(p, to, by_dword ? roundup(size, 4) : size, data);
+}
+
+static enum verdict fence(struct sdma_packet *p)
+{
+	return put_piece(p, join(p->dwords[1], p->dwords[2]) & ~3ull, 4, &p->dwords[3]);
+}
+
+static enum verdict trap(struct sdma_packet *p)
+{
+	unsigned int index = p->queue - queues;
+
+	if (ENGINE_REG(p->queue, CNTL) & TRAP_ENABLE)
+		ih_post(&(struct ih_entry){
+			.client = IH_CLIENT_GFX,
+			.source = IH_SOURCE_SDMA_TRAP,
+			.ring = index / ENGINE_QUEUES << 4 | index % ENGINE_QUEUES,
+			.vmid = p->agent.vmid,
+			.context = { bits(p->dwords[1], 27, 0) },
+		});
+	return PACKET_DONE;
+}
+
+/* GCR_REQ invalidates caches. The model has only the instruction cache. */
+static enum verdict control_caches(struct sdma_packet *p)
+{
+	if (bits(p->dwords[2], 17, 16))
+		dispatch_invalidate_code();
+	return PACKET_DONE;
+}
+
+static const struct sdma_handler handlers[] = {
+	{ NOP, 0, 1, nop },
+	{ COPY, 0, 7, copy },
+	{ WRITE, 0, 4, write_inline },
+	{ FENCE, 0, 4, fence },
+	{ TRAP, 0, 2, trap },
+	{ CONST_FILL, 0, 5, fill },
+	{ GCR, 0, 5, control_caches },
+	{ GCR, 1, 5, control_caches },	/* a client's */
+	{}
+};
+
+static const struct sdma_handler *find_handler(const struct sdma_handler *list, uint32_t header)
+{
+	for (; list->run; list++)
+		if (list->opcode == bits(header, 7, 0) && list->sub_opcode == bits(header, 15, 8))
+			return list;
+	return NULL;
+}
+
+static enum verdict run_packet(struct sdma_queue *queue, struct stream *stream)
+{
+	struct sdma_packet packet = { .queue = queue, .stream = stream, .agent = stream->agent };
+	const struct sdma_handler *handler;
+	enum verdict verdict;
+
+	if (!stream_peek(stream, 0, packet.dwords, 1))
+		return PACKET_FAILED;
+	handler = find_handler(handlers, packet.dwords[0]);
+	if (!handler)
+		handler = find_handler(more_sdma_handlers, packet.dwords[0]);
+	if (!handler || handler->dwords > stream_left(stream)) {
+		complain("SDMA packet %#x %s", packet.dwords[0],
+			 handler ? "runs past the write pointer" : "is unknown");
+		return PACKET_FAILED;
+	}
+	if (!stream_peek(stream, 0, packet.dwords, handler->dwords))
+		return PACKET_FAILED;
+	packet.agent.bulk = true;
+	verdict = handler->run(&packet);
+	if (verdict == PACKET_DONE) {
+		stream->next += handler->dwords + packet.extra_dwords;
+		queue->done = 0;
+		engines_progressed();
+	}
+	return verdict;
+}
+
+static bool has_work(const struct sdma_queue *queue)
+{
+	return (REG_OF(queue, RB_CNTL) & RB_ENABLE) &&
+	       (queue->level || stream_left(&queue->streams[0]));
+}
+
+static void report_rptr(struct sdma_queue *queue)
+{
+	const struct stream *ring = &queue->streams[0];
+	uint64_t rptr = 4 * ring->next;
+
+	if (rptr == join(REG_OF(queue, RB_RPTR), REG_OF(queue, RB_RPTR_HI)))
+		return;
+	REG_OF(queue, RB_RPTR) = rptr;
+	REG_OF(queue, RB_RPTR_HI) = rptr >> 32;
+	if (REG_OF(queue, RB_CNTL) & RB_WRITE_BACK)
+		mem_write64(&ring->agent, join(REG_OF(queue, RB_RPTR_ADDR_LO) & ~3u,
+					       REG_OF(queue, RB_RPTR_ADDR_HI)), rptr);
+}
+
+static enum progress run_queue(struct sdma_queue *queue)
+{
+	for (unsigned int step = 0; step < STEPS_PER_TURN; step++) {
+		enum verdict verdict;
+
+		if (queue->level && !stream_left(&queue->streams[1]))
+			queue->level = 0;
+		if (!has_work(queue))
+			return PROGRESS_IDLE;
+		verdict = dispatch_settled() ? run_packet(queue, &queue->streams[queue->level]) :
+			  PACKET_WAITS;
+		if (verdict == PACKET_WAITS)
+			return PROGRESS_BLOCKED;
+		if (verdict == PACKET_FAILED) {
+			queue->halted = true;
+			return PROGRESS_IDLE;
+		}
+	}
+	return PROGRESS_BUSY;
+}
+
+enum progress sdma_step(void)
+{
+	enum progress most = PROGRESS_IDLE;
+
+	for_each_queue(queue) {
+		enum progress progress;
+
+		if (!has_work(queue) || queue->halted || injected.sdma_silent ||
+		    (ENGINE_REG(queue, F32_CNTL) & F32_HALT))
+			continue;
+		progress = run_queue(queue);
+		report_rptr(queue);
+		most = MAX(most, progress);
+	}
+	return most;
+}
+
+static void move_wptr(struct sdma_queue *queue, uint64_t wptr)
+{
+	struct stream *ring = &queue->streams[0];
+
+	if (!(REG_OF(queue, RB_CNTL) & RB_ENABLE))
+		return;
+	if (wptr % 4 || wptr / 4 - ring->next > ring->ring_dwords) {
+		complain("SDMA write pointer %#" PRIx64 " with the read pointer at %#" PRIx64, wptr,
+			 4 * ring->next);
+		return;
+	}
+	if (ENGINE_REG(queue, F32_CNTL) & F32_HALT)
+		complain("SDMA gets work while it is halted");
+	ring->end = wptr / 4;
+	engines_kick();
+}
+
+void sdma_doorbell(uint32_t offset, uint64_t value)
+{
+	for_each_queue(queue) {
+		if ((REG_OF(queue, DOORBELL) & DOORBELL_ENABLE) &&
+		    (REG_OF(queue, DOORBELL_OFFSET) & DOORBELL_OFFSET) == offset) {
+			REG_OF(queue, RB_WPTR) = value;
+			REG_OF(queue, RB_WPTR_HI) = value >> 32;
+			move_wptr(queue, value);
+		}
+	}
+}
+
+/*
+ * Handles a write to RB_WPTR or RB_WPTR_HI. Either moves the write pointer at once, except that a
+ * low half that has wrapped waits for the high half.
+ */
+static void write_wptr(enum reg reg, uint32_t value)
+{
+	struct sdma_queue *queue = &queues[(reg - R_SDMA0_QUEUE_RB_WPTR) % ARRAY_SIZE(queues)];
+	bool wrapped = reg < R_SDMA0_QUEUE_RB_WPTR_HI && regs[reg] - value > INT32_MAX / 2 &&
+		       value < regs[reg];
+
+	regs[reg] = value;
+	if (opt.sdma_mmio_wptr && !wrapped && !REG_OF(queue, MINOR_PTR_UPDATE))
+		move_wptr(queue, join(REG_OF(queue, RB_WPTR), REG_OF(queue, RB_WPTR_HI)));
+}
+
+static void write_ring_control(enum reg reg, uint32_t value)
+{
+	unsigned int index = reg - R_SDMA0_QUEUE_RB_CNTL, vmid = bits(value, 27, 24);
+	struct sdma_queue *queue = &queues[index];
+	enum client client = CLIENT_SDMA0 + index / ENGINE_QUEUES;
+	bool enabling = value & ~regs[reg] & RB_ENABLE;
+
+	regs[reg] = value;
+	if (!enabling)
+		return;
+	*queue = (struct sdma_queue){
+		.streams[0] = {
+			.agent = { "SDMA", HUB_GC, client, vmid, false },
+			.base = join(REG_OF(queue, RB_BASE), REG_OF(queue, RB_BASE_HI)) << 8,
+			.ring_dwords = BIT(bits(value, 5, 1)),
+			.next = join(REG_OF(queue, RB_RPTR), REG_OF(queue, RB_RPTR_HI)) / 4,
+			.end = join(REG_OF(queue, RB_WPTR), REG_OF(queue, RB_WPTR_HI)) / 4,
+		},
+	};
+	engines_kick();
+}
+
+static uint32_t read_context_status(enum reg reg)
+{
+	return has_work(&queues[reg - R_SDMA0_QUEUE_CONTEXT_STATUS]) ? 0 : CONTEXT_IDLE;
+}
+
+static uint32_t read_status(enum reg reg)
+{
+	size_t engine = reg - R_SDMA0_STATUS_REG;
+
+	for (size_t i = 0; i < ENGINE_QUEUES; i++)
+		if (has_work(&queues[engine * ENGINE_QUEUES + i]))
+			return 0;
+	return STATUS_IDLE;
+}
+
+void sdma_reset(void)
+{
+	for_each_queue(queue) {
+		*queue = (struct sdma_queue){};
+		ENGINE_REG(queue, F32_CNTL) = F32_HALT;
+	}
+}
+
+void sdma_init(void)
+{
+	reg_hook(R_SDMA0_QUEUE_RB_CNTL, QUEUES, NULL, write_ring_control);
+	reg_hook(R_SDMA0_QUEUE_RB_WPTR, 2 * QUEUES, NULL, write_wptr);
+	reg_hook(R_SDMA0_QUEUE_CONTEXT_STATUS, QUEUES, read_context_status, NULL);
+	reg_hook(R_SDMA0_STATUS_REG, ENGINES, read_status, NULL);
+}

@@ -1,0 +1,254 @@
+// SPDX-License-Identifier: MIT
+/* Messages from amdgpu's smu_v13_0_0_ppsmc.h, the table from its smu13_driver_if_v13_0_0.h. */
+#include "blocks/firmware.h"
+#include "blocks/ih.h"
+#include "blocks/mem.h"
+#include "blocks/smu.h"
+#include "clock.h"
+#include "faults.h"
+#include "options.h"
+#include "peer/power.h"
+#include "regs.h"
+#include "report.h"
+
+#define R_MESSAGE		R_MP1_SMN_C2PMSG_66
+#define R_ARGUMENT		R_MP1_SMN_C2PMSG_82
+#define R_RESPONSE		R_MP1_SMN_C2PMSG_90
+#define R_RUNNING		R_UNNAMED_MP1_FIRMWARE_FLAGS
+#define R_DEBUG_MESSAGE		R_MP1_SMN_C2PMSG_75
+
+enum message {
+	TEST_MESSAGE = 0x01,
+	GET_SMU_VERSION = 0x02,
+	GET_INTERFACE_VERSION = 0x03,
+	SET_ALLOWED_FEATURES_LOW = 0x04,
+	SET_ALLOWED_FEATURES_HIGH = 0x05,
+	ENABLE_ALL_FEATURES = 0x06,
+	DISABLE_ALL_FEATURES = 0x07,
+	GET_RUNNING_FEATURES_LOW = 0x0c,
+	GET_RUNNING_FEATURES_HIGH = 0x0d,
+	SET_TABLE_ADDRESS_HIGH = 0x0e,
+	SET_TABLE_ADDRESS_LOW = 0x0f,
+	TRANSFER_TABLE_TO_DRAM = 0x12,
+	GET_MAX_FREQUENCY = 0x1e,
+	DISALLOW_GFX_OFF = 0x29,
+	PREPARE_FOR_UNLOAD = 0x2e,
+};
+
+enum response { OK = 1, LACKS_PREREQUISITE = 0xfd, UNKNOWN_MESSAGE = 0xfe, FAILED = 0xff };
+
+enum table { TABLE_POWER_PLAY = 1, TABLE_METRICS = 5, TABLE_OVERDRIVE = 8 };
+
+#define DEBUG_MODE1_RESET	2
+#define INTERFACE_VERSION	0x3d
+#define ALL_FEATURES		(BIT(50) - 1)
+#define PROTECTIONS		(BIT(24) | BIT(29) | BIT(30))
+
+#define THERMAL_MASK_HIGH	BIT(24)
+#define THERMAL_MASK_LOW	BIT(25)
+#define THERMAL_TO_IH		BIT(28)
+
+struct metrics {
+	uint32_t clocks[13];
+	uint16_t average_clocks[14];
+	uint32_t counter;
+	uint16_t electrical[10];
+	uint16_t activity[4];
+	uint32_t energy;
+	uint16_t socket_watts, board_watts;
+	uint16_t degrees[13];
+	uint16_t intake_degrees;
+	uint8_t pcie_rate, pcie_width, fan_pwm, pad;
+	uint16_t fan_rpm;
+	uint8_t rest[90];
+};
+
+_Static_assert(offsetof(struct metrics, degrees) == 120, "AvgTemperature");
+_Static_assert(offsetof(struct metrics, fan_rpm) == 152, "AvgFanRpm");
+_Static_assert(sizeof(struct metrics) == 244, "SmuMetrics_t");
+
+/* struct smu_13_0_0_powerplay_table, with the few fields that drivers act on. */
+static const struct {
+	uint8_t head[29];
+	uint16_t shutdown_degrees;
+	uint8_t middle[805];
+	uint64_t features_to_run;
+	uint8_t tail[3960];
+} PACKED power_play = { .shutdown_degrees = 110, .features_to_run = ALL_FEATURES };
+
+_Static_assert(sizeof(power_play) == 4804, "smu_13_0_0_powerplay_table");
+
+static const struct agent agent = { .name = "the SMU", .hub = HUB_MM };
+static unsigned int temperature = 45;
+static void (*reset_card)(void);
+
+static struct smu {
+	bool reported_hot;
+	uint64_t allowed, features;
+	uint32_t table_low, table_high;
+	uint32_t transfers;
+} smu;
+
+static enum response deliver(const void *table, size_t size)
+{
+	if (!smu.table_low && !smu.table_high) {
+		complain("the SMU is asked for a table before it has an address for it");
+		return LACKS_PREREQUISITE;
+	}
+	return mem_write(&agent, join(smu.table_low, smu.table_high), table, size) ? OK : FAILED;
+}
+
+static enum response deliver_metrics(void)
+{
+	struct metrics metrics = {
+		.clocks[0] = SHADER_CLOCK_MHZ,
+		.counter = ++smu.transfers,
+		.socket_watts = 60,
+		.board_watts = 75,
+		.fan_pwm = 30,
+		.fan_rpm = 1200,
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(metrics.degrees); i++)
+		metrics.degrees[i] = temperature;
+	return deliver(&metrics, sizeof(metrics));
+}
+
+static enum response transfer_table(uint32_t table)
+{
+	static const uint8_t no_overdrive[140];
+
+	switch (table) {
+	case TABLE_POWER_PLAY:
+		return deliver(&power_play, sizeof(power_play));
+	case TABLE_METRICS:
+		return deliver_metrics();
+	case TABLE_OVERDRIVE:
+		return deliver(no_overdrive, sizeof(no_overdrive));
+	default:
+		complain("SMU table %u is unknown", table);
+		return FAILED;
+	}
+}
+
+static enum response handle(uint32_t message, uint32_t *argument)
+{
+	switch (message) {
+	case TEST_MESSAGE:
+		++*argument;
+		return OK;
+	case GET_SMU_VERSION:
+		*argument = __builtin_bswap32(firmware_version(FW_SMU));
+		return OK;
+	case GET_INTERFACE_VERSION:
+		*argument = INTERFACE_VERSION;
+		return OK;
+	case SET_ALLOWED_FEATURES_LOW:
+		smu.allowed = join(*argument, smu.allowed >> 32);
+		return OK;
+	case SET_ALLOWED_FEATURES_HIGH:
+		smu.allowed = join(smu.allowed, *argument);
+		return OK;
+	case ENABLE_ALL_FEATURES:
+		smu.features = smu.allowed & ~(opt.protections ? 0 : PROTECTIONS);
+		return OK;
+	case DISABLE_ALL_FEATURES:
+		smu.features = 0;
+		return OK;
+	case GET_RUNNING_FEATURES_LOW:
+		*argument = smu.features;
+		return OK;
+	case GET_RUNNING_FEATURES_HIGH:
+		*argument = smu.features >> 32;
+		return OK;
+	case SET_TABLE_ADDRESS_HIGH:
+		smu.table_high = *argument;
+		return OK;
+	case SET_TABLE_ADDRESS_LOW:
+		smu.table_low = *argument;
+		return OK;
+	case TRANSFER_TABLE_TO_DRAM:
+		return transfer_table(*argument);
+	case GET_MAX_FREQUENCY:
+		*argument = SHADER_CLOCK_MHZ;
+		return OK;
+	case DISALLOW_GFX_OFF:
+	case PREPARE_FOR_UNLOAD:
+		return OK;
+	default:
+		if (power_accepts(message, argument))
+			return OK;
+		complain("SMU message %#x is unknown", message);
+		return UNKNOWN_MESSAGE;
+	}
+}
+
+static void write_message(enum reg reg, uint32_t value)
+{
+	regs[reg] = value;
+	if (!regs[R_RUNNING])
+		complain("SMU message %#x before its firmware is loaded", value);
+	else if (regs[R_RESPONSE])
+		complain("SMU message %#x with the previous response not cleared", value);
+	else if (!injected.smu_silent)
+		regs[R_RESPONSE] = handle(value, &regs[R_ARGUMENT]);
+}
+
+static void write_debug_message(enum reg reg, uint32_t value)
+{
+	if (value != DEBUG_MODE1_RESET)
+		complain("SMU debug message %#x is unknown", value);
+	else if (!injected.smu_silent)
+		reset_card();
+}
+
+void smu_watch_temperature(void)
+{
+	uint32_t control = regs[R_THM_THERMAL_INT_CTRL];
+	bool hot = injected.over_temperature || temperature > bits(control, 7, 0);
+
+	if (hot == smu.reported_hot || !(control & THERMAL_TO_IH))
+		return;
+	smu.reported_hot = hot;
+	if (!(control & (hot ? THERMAL_MASK_HIGH : THERMAL_MASK_LOW)))
+		ih_post(&(struct ih_entry){
+			.client = IH_CLIENT_THM,
+			.source = hot ? IH_SOURCE_TOO_HOT : IH_SOURCE_COOLED,
+		});
+}
+
+static void write_thermal_control(enum reg reg, uint32_t value)
+{
+	regs[reg] = value;
+	smu_watch_temperature();
+}
+
+void smu_set_temperature(unsigned int degrees)
+{
+	temperature = degrees;
+	smu_watch_temperature();
+}
+
+void smu_on_mode1_reset(void (*reset)(void))
+{
+	reset_card = reset;
+}
+
+void smu_start(void)
+{
+	regs[R_RUNNING] = 1;
+	regs[R_RESPONSE] = OK;
+}
+
+void smu_reset(void)
+{
+	smu = (struct smu){ .allowed = ALL_FEATURES };
+	regs[R_THM_THERMAL_INT_CTRL] = THERMAL_MASK_HIGH | THERMAL_MASK_LOW;
+}
+
+void smu_init(void)
+{
+	reg_hook(R_MESSAGE, 1, NULL, write_message);
+	reg_hook(R_DEBUG_MESSAGE, 1, NULL, write_debug_message);
+	reg_hook(R_THM_THERMAL_INT_CTRL, 1, NULL, write_thermal_control);
+}

@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: MIT */
+/* The layout of a hardware queue descriptor (HQD) and of its copy in memory (MQD). */
+#ifndef EMU_MQD_H
+#define EMU_MQD_H
+
+#include "regs.h"
+
+/* An HQD's registers as an array, which is also how an MQD holds them. */
+#define HQD_REGS		(R_CP_HQD_PQ_WPTR_HI - R_CP_MQD_BASE_ADDR + 1)
+#define HQD_REG(array, name)	((array)[R_CP_##name - R_CP_MQD_BASE_ADDR])
+#define HQD_PAIR(array, name)	join(HQD_REG(array, name), HQD_REG(array, name##_HI))
+#define MQD_FIRST_REG		0x80	/* in dwords */
+
+#endif

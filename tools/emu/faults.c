@@ -1,0 +1,4 @@
+// SPDX-License-Identifier: MIT
+#include "faults.h"
+
+struct faults injected;

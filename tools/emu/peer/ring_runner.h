@@ -1,0 +1,10 @@
+/* SPDX-License-Identifier: MIT */
+/* Executes the packets on amdgpu's kernel rings, some of which map and unmap other rings. */
+#ifndef EMU_PEER_RING_RUNNER_H
+#define EMU_PEER_RING_RUNNER_H
+
+#include "engine.h"
+
+enum progress ring_runner_step(void);
+
+#endif

@@ -1,0 +1,9 @@
+/* SPDX-License-Identifier: MIT */
+/* The video BIOS, which only amdgpu reads. */
+#ifndef EMU_PEER_VBIOS_H
+#define EMU_PEER_VBIOS_H
+
+void vbios_init(void);
+void vbios_reset(void);
+
+#endif
