@@ -14,9 +14,10 @@ all: $(EMULATOR)
 
 $(EMULATOR): $(OBJ)/main.o
 $(CRITIC_TEST): $(OBJ)/tests/critic_test.o $(OBJ)/tests/host.o
+$(CRITIC_TEST): LDLIBS += -lcmocka
 $(EMULATOR) $(CRITIC_TEST): $(MODEL_OBJS)
 	@mkdir -p $(@D)
-	$(CC) $(LDFLAGS) -o $@ $^ -ljson-c $(ISA_LIBS)
+	$(CC) $(LDFLAGS) -o $@ $^ -ljson-c $(ISA_LIBS) $(LDLIBS)
 
 check: $(EMULATOR) $(CRITIC_TEST)
 	@tests/regs.sh

@@ -1,10 +1,16 @@
 // SPDX-License-Identifier: MIT
 /* A driver passes only if the model can fail it: each case here is one that a driver gets wrong. */
+#include <setjmp.h>
+#include <signal.h>
+#include <stdarg.h>
+#include <stddef.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+#include <cmocka.h>
 
 #include "blocks/mem.h"
 #include "blocks/vram.h"
@@ -18,6 +24,7 @@
 
 #define PM4(opcode, dwords)	(3u << 30 | ((dwords) - 1) << 16 | (opcode) << 8)
 
+/* For the scenarios, which run in child processes, where cmocka's assertions cannot be used. */
 #define EXPECT(condition) do { \
 	if (!(condition)) { \
 		printf("# line %d: %s\n", __LINE__, #condition); \
@@ -299,13 +306,17 @@ static const struct scenario {
 };
 
 /* The model has one card to a process, so each scenario gets a process. */
-static bool passes(const struct scenario *scenario)
+static void run_scenario(void **state)
 {
+	const struct scenario *scenario = *state;
 	int log = memfd_create("stderr", 0), status = -1;
 	char line[256] = "";
 	pid_t child = fork();
 
 	if (!child) {
+		/* A crash must end the child, not return to its copy of cmocka's loop. */
+		for (int number = 1; number < NSIG; number++)
+			signal(number, SIG_DFL);
 		dup2(log, STDERR_FILENO);
 		scenario->run();
 		_exit(has_complained() != (scenario->complaint != NULL));
@@ -314,23 +325,21 @@ static bool passes(const struct scenario *scenario)
 	if (pread(log, line, sizeof(line) - 1, 0) > 0)
 		line[strcspn(line, "\n")] = '\0';
 	close(log);
-	if (!status && (!scenario->complaint || strstr(line, scenario->complaint)))
-		return true;
-	printf("# status %#x: %s\n", status, line);
-	return false;
+	if (status || (scenario->complaint && !strstr(line, scenario->complaint)))
+		fail_msg("status %#x: %s", status, line);
 }
 
 int main(void)
 {
-	bool failed = false;
+	struct CMUnitTest tests[ARRAY_SIZE(scenarios)];
 
+	for (size_t i = 0; i < ARRAY_SIZE(scenarios); i++)
+		tests[i] = (struct CMUnitTest){
+			.name = scenarios[i].name,
+			.test_func = run_scenario,
+			.initial_state = (void *)&scenarios[i],
+		};
 	setvbuf(stdout, NULL, _IOLBF, 0);
-	printf("TAP version 13\n1..%zu\n", ARRAY_SIZE(scenarios));
-	for (size_t i = 0; i < ARRAY_SIZE(scenarios); i++) {
-		bool passed = passes(&scenarios[i]);
-
-		printf("%sok %zu %s\n", passed ? "" : "not ", i + 1, scenarios[i].name);
-		failed |= !passed;
-	}
-	return failed;
+	cmocka_set_message_output(CM_OUTPUT_TAP);
+	return cmocka_run_group_tests(tests, NULL, NULL);
 }

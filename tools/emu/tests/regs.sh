@@ -1,14 +1,14 @@
-#!/bin/sh
+#!/bin/bash
 # SPDX-License-Identifier: MIT
 #
 # Holds the register tables against AMD's headers in $LINUX_SRC, one block at a time.
-set -eu
-
 headers=${LINUX_SRC:?}/drivers/gpu/drm/amd/include/asic_reg
 emu=$(dirname "$0")/..
+# shellcheck source=tools/test/tap.sh
+. "$emu/../test/tap.sh"
 
-# Usage: check BLOCK HEADER. Prints what is wrong.
-check()
+# Usage: differences BLOCK HEADER. Prints what is wrong.
+differences()
 {
 	awk -v block="$1" '
 		function number(text,    value, i) {
@@ -22,10 +22,10 @@ check()
 				return
 			checked++
 			if (!(name in known))
-				print "# AMD has no " name
+				print "AMD has no " name
 			else if (number(known[name]) != offset ||
 				 known[name "_BASE_IDX"] != segment)
-				print "# " name " is at " known[name "_BASE_IDX"] ":" known[name]
+				print "" name " is at " known[name "_BASE_IDX"] ":" known[name]
 		}
 		$1 == "#define" && $2 ~ /^reg/ { known[substr($2, 4)] = $3 }
 		$0 ~ "^REGS?\\(" block "[0-9]," {
@@ -36,33 +36,34 @@ check()
 			for (n = 0; field[1] == "REGS" && n < field[6]; n++)
 				expect(field[4] n field[5], number(field[3]) + n * field[7])
 		}
-		END { if (!checked) print "# no register of this block" }
+		END { if (!checked) print "no register of this block" }
 	' "$headers/$2_offset.h" "$emu/regs.def" "$emu/peer/regs.def"
 }
 
 blocks="GC:gc/gc_11_0_0 MMHUB:mmhub/mmhub_3_0_0 OSSSYS:oss/osssys_6_0_0 NBIO:nbio/nbio_4_3_0
 	MP0_:mp/mp_13_0_0 MP1_:mp/mp_13_0_0 THM:thm/thm_13_0_2 SMUIO:smuio/smuio_13_0_6
 	HDP:hdp/hdp_6_0_0 ATHUB:athub/athub_3_0_0 LSDMA:lsdma/lsdma_6_0_0"
-number=0 status=0
 
-# Usage: result NAME PROBLEMS
-result()
+# Usage: matches BLOCK HEADER
+matches()
 {
-	number=$((number + 1))
-	if [ -n "$2" ]; then
-		printf '%s\nnot ' "$2"
-		status=1
-	fi
-	echo "ok $number $1"
+	local found
+
+	found=$(differences "$@")
+	[[ -z $found ]]
+}
+
+# Usage: only_in SEGMENTS, which is a regular expression
+only_in()
+{
+	grep -h ^REG "$emu/regs.def" "$emu/peer/regs.def" | not grep -Ev "\(($1),"
 }
 
 echo "TAP version 13"
-echo "1..$(($(echo "$blocks" | wc -w) + 1))"
 covered=SMN
 for entry in $blocks; do
-	result "registers of ${entry#*:} as ${entry%:*}" "$(check "${entry%:*}" "${entry#*:}" 2>&1)"
+	check "registers of ${entry#*:} as ${entry%:*}" matches "${entry%:*}" "${entry#*:}"
 	covered="$covered|${entry%:*}[0-9]"
 done
-result "no register is in another block" "$(grep -h ^REG "$emu/regs.def" "$emu/peer/regs.def" |
-	grep -Ev "\(($covered)," | sed 's/^/# /')"
-exit $status
+check "no register is in another block" only_in "$covered"
+finish
