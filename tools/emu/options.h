@@ -26,6 +26,7 @@ enum error_channel { CHANNEL_BOTH, CHANNEL_SIGNAL, CHANNEL_INTERRUPT };
 	X(sdma_mmio_wptr, 1, 0, 1) \
 	X(pipes, 4, 1, 4) \
 	X(doorbell_pages, 1, 0, 1) \
+	X(doorbell_keeps_max, 1, 0, 1) \
 	X(upper_half, 1, 0, 1) \
 	X(fetch_needs_exec, 1, 0, 1) \
 	X(load_poll, 1, 0, 1) \

@@ -206,7 +206,7 @@ static void retire(struct aql_queue *queue)
 			store(queue, slot_address(queue, queue->read), INVALID, sizeof(uint16_t));
 		queue->read++;
 		if (queue->read - queue->reported > opt.read_index_lag ||
-		    queue->read == queue->write)
+		    queue->read >= queue->write)
 			aql_report_read_index(queue);
 		counters.packets++;
 		complete(queue, flight);
@@ -502,9 +502,11 @@ enum progress aql_step(struct aql_queue *queue, bool draining)
 		enum outcome outcome;
 
 		retire(queue);
-		if (queue->halted || queue->fetch >= queue->write ||
-		    queue->fetch - queue->read == MIN(queue->slots, AQL_IN_FLIGHT) ||
-		    (draining && !head_must_finish(queue)))
+		if (queue->halted ||
+		    queue->fetch - queue->read == MIN(queue->slots, AQL_IN_FLIGHT))
+			return PROGRESS_IDLE;
+		/* Neither a drain nor a lower doorbell value interrupts a packet. */
+		if ((draining || queue->fetch >= queue->write) && !head_must_finish(queue))
 			return PROGRESS_IDLE;
 
 		outcome = start_packet(queue);
@@ -526,7 +528,8 @@ void aql_doorbell(struct aql_queue *queue, uint64_t last_index)
 	if (last_index + 1 > queue->read + queue->slots && last_index + 1 > queue->write)
 		undefined_use("doorbell %" PRIu64 " is over a ring ahead of read index %" PRIu64,
 			      last_index, queue->read);
-	queue->write = MAX(queue->write, last_index + 1);
+	if (last_index + 1 > queue->write || !opt.doorbell_keeps_max)
+		queue->write = last_index + 1;
 }
 
 void aql_kill(struct aql_queue *queue)

@@ -16,9 +16,11 @@
 #include "blocks/vram.h"
 #include "engine.h"
 #include "host.h"
+#include "options.h"
 #include "report.h"
 
 #define HOSTILE_ROUNDS	20000
+#define INVALID_PACKET	1
 #define BARRIER_AND	3
 #define BRANCH_TO_ITSELF	0xbfa0ffff
 
@@ -59,6 +61,33 @@ static void right_driver(void)
 {
 	boot();
 	run_barrier(1);
+}
+
+/* Announces two packets and then only the first. Returns how many of them the queue consumes. */
+static uint64_t ring_backwards(void)
+{
+	boot();
+	poke(AT_RING, INVALID_PACKET);
+	load_queue(PQ_CONTROL_AQL);
+	ring_doorbell(1);
+	poke(AT_RING + 64, BARRIER_AND);
+	ring_doorbell(0);
+	poke(AT_RING, BARRIER_AND);
+	ring_doorbell(0);
+	return peek(AT_QUEUE + 0x80);
+}
+
+static void doorbell_keeps_the_highest_value(void)
+{
+	EXPECT(ring_backwards() == 2);
+}
+
+static void doorbell_can_take_the_last_value(void)
+{
+	option_set("doorbell_keeps_max=0");
+	EXPECT(ring_backwards() == 1);
+	ring_doorbell(1);
+	EXPECT(peek(AT_QUEUE + 0x80) == 2);
 }
 
 static void vram_starts_dirty(void)
@@ -284,6 +313,8 @@ static const struct scenario {
 	const char *complaint;	/* a part of the first one, or NULL if there must be none */
 } scenarios[] = {
 	CASE(right_driver, NULL),
+	CASE(doorbell_keeps_the_highest_value, NULL),
+	CASE(doorbell_can_take_the_last_value, NULL),
 	CASE(vram_starts_dirty, NULL),
 	CASE(tlb_and_hdp_stay_stale, NULL),
 	CASE(fragments_are_believed, NULL),
