@@ -70,7 +70,7 @@ TEST_F(limits, queues)
 	ASSERT_GE(self->gpu->limits.max_queues, 128);
 	for (uint32_t i = 0; i < self->gpu->limits.max_queues; i++)
 		last = queue_new(self->gpu, i % 2 ? DRM_AQL_QUEUE_DIRECT : DRM_AQL_QUEUE_CHECKED);
-	EXPECT_EQ(-EMFILE, try_queue(self->gpu, PAGE));
+	EXPECT_EQ(-ENOSPC, try_queue(self->gpu, PAGE));
 	EXPECT_TRUE(queue_works(last));
 	ASSERT_EQ(0, queue_destroy(last));
 	EXPECT_EQ(0, try_queue(self->gpu, PAGE));
@@ -83,7 +83,7 @@ TEST_F_TIMEOUT(limits, files_with_queues, LONG_TIMEOUT)
 	limit_descriptors(self->gpu->limits.max_queue_files + 64);
 	for (uint32_t i = 0; i < self->gpu->limits.max_queue_files; i++)
 		last = queue_new(gpu_open(), DRM_AQL_QUEUE_DIRECT);
-	EXPECT_EQ(-EUSERS, try_queue(self->gpu, PAGE));
+	EXPECT_EQ(-ENOSPC, try_queue(self->gpu, PAGE));
 	EXPECT_TRUE(queue_works(last));
 	gpu_close(last->gpu);
 	EXPECT_EQ(0, try_queue(self->gpu, PAGE));
@@ -154,8 +154,8 @@ TEST_F(limits, watches_of_one_signal)
 	for (uint32_t i = 0; i < limit; i++) {
 		ASSERT_EQ(0, try_watch(self->gpu, signal, fd));
 	}
-	EXPECT_EQ(-EMLINK, try_watch(self->gpu, signal, fd));
-	EXPECT_EQ(-EMLINK, wait_condition(self->gpu, signal, DRM_AQL_CONDITION_CHANGED, 0, SEC));
+	EXPECT_EQ(-ENOSPC, try_watch(self->gpu, signal, fd));
+	EXPECT_EQ(-ENOSPC, wait_condition(self->gpu, signal, DRM_AQL_CONDITION_CHANGED, 0, SEC));
 
 	ASSERT_EQ(0, signal_notify(self->gpu, signal));
 	EXPECT_EQ(limit, eventfd_take(fd, 0));

@@ -130,23 +130,23 @@ TEST_F(client, fdinfo_counts_page_tables_and_queues)
 	EXPECT_EQ(0, fdinfo_value(self->gpu, "drm-total-vram:"));
 }
 
-TEST_F(client, fdinfo_engine_time_is_time_on_a_hardware_queue)
+TEST_F(client, fdinfo_resident_time_is_time_on_a_hardware_queue)
 {
 	int64_t start = now_ns(), spent;
 	struct queue *queue;
 
-	EXPECT_EQ(0, fdinfo_value(self->gpu, "drm-engine-compute:"));
+	EXPECT_EQ(0, fdinfo_value(self->gpu, "aql-resident-time:"));
 	queue = queue_new(self->gpu, DRM_AQL_QUEUE_DIRECT);
 	ASSERT_TRUE(queue_works(queue));
 	sleep_ns(A_MOMENT);
-	EXPECT_GE(fdinfo_value(self->gpu, "drm-engine-compute:"), A_MOMENT);
+	EXPECT_GE(fdinfo_value(self->gpu, "aql-resident-time:"), A_MOMENT);
 
 	ASSERT_EQ(0, queue_destroy(queue));
-	spent = fdinfo_value(self->gpu, "drm-engine-compute:");
+	spent = fdinfo_value(self->gpu, "aql-resident-time:");
 	EXPECT_GE(spent, A_MOMENT);
 	EXPECT_LE(spent, now_ns() - start);
 	sleep_ns(A_MOMENT);
-	EXPECT_EQ(spent, fdinfo_value(self->gpu, "drm-engine-compute:"));
+	EXPECT_EQ(spent, fdinfo_value(self->gpu, "aql-resident-time:"));
 }
 
 TEST_F(observe, fdinfo_lists_live_queues)

@@ -353,6 +353,14 @@ TEST_F(validator, descriptor_in_vram_that_the_cpu_cannot_reach)
 			GROUP_SEGMENT_SIZE, BELOW_STATIC_SIZE, 0, 1024);
 }
 
+TEST_F(validator, direct_queue_cannot_be_strict)
+{
+	struct drm_aql_queue_create args = { DRM_AQL_QUEUE_DIRECT, .flags = DRM_AQL_QUEUE_STRICT };
+
+	queue_prepare(self->gpu, &args);
+	EXPECT_EQ(-EINVAL, gpu_ioctl(self->gpu, DRM_IOCTL_AQL_QUEUE_CREATE, &args));
+}
+
 TEST_F(validator, strict_queue_refuses_what_runtimes_get_away_with)
 {
 	struct queue *strict = queue_new(self->gpu, DRM_AQL_QUEUE_CHECKED,

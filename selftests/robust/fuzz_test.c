@@ -36,8 +36,8 @@ static uint64_t setting(const char *name, uint64_t usual, uint64_t most)
 static bool is_documented(int error)
 {
 	static const int errors[] = { 0,      EINVAL, EFAULT, ENXIO, ENOENT, EBADF,  EACCES,
-				      EBUSY,  ENOMEM, EDQUOT, E2BIG, ENOSPC, EMLINK, EMFILE,
-				      EUSERS, ETIME,  EIDRM,  EPIPE, EIO };
+				      EBUSY,  ENOMEM, EDQUOT, E2BIG, ENOSPC, EEXIST, ETIME,
+				      EIDRM,  EPIPE,  EIO };
 
 	for (size_t i = 0; i < ARRAY_SIZE(errors); i++)
 		if (error == errors[i])

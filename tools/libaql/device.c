@@ -19,6 +19,8 @@ static int open_node(const char *path)
 	if (error == -EACCES)
 		return libaql_fail(error, "%s: %s (are you in the group \"render\"?)", path,
 				   strerror(-error));
+	if (error == -ENOSPC)
+		return libaql_fail(error, "%s: other programs have filled the GPU's VRAM", path);
 	return error ? libaql_fail_path(error, path) : fd;
 }
 

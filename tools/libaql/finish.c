@@ -76,7 +76,7 @@ static int await_fence(struct aql_queue *queue, const struct queue_tail *tail, i
 	int error;
 
 	/* The driver limits a signal's waiters. Threads beyond that nap until there is a place. */
-	while ((error = aql_wait_all(&passed, 1, deadline)) == -EMLINK) {
+	while ((error = aql_wait_all(&passed, 1, deadline)) == -ENOSPC) {
 		bool completed = libaql_fence_has_passed(queue, tail->fence);
 		int64_t now = aql_deadline(0);
 

@@ -46,10 +46,8 @@ static const char *meaning(int error)
 	case ENOMEM:	return "out of memory";
 	case EDQUOT:	return "that exceeds RLIMIT_MEMLOCK (see ulimit -l)";
 	case E2BIG:	return "that is beyond the driver's limit";
-	case ENOSPC:	return "the file has as many as the driver allows";
-	case EMLINK:	return "the signal has its limit of watches and waiters";
-	case EMFILE:	return "the file has its limit of queues";
-	case EUSERS:	return "the device has its limit of files with queues";
+	case ENOSPC:	return "the driver's limit for the file, the signal or the device is reached "
+			       "(aqlctl info lists them)";
 	case ETIME:	return "the deadline passed";
 	case EIDRM:	return "the signal was destroyed";
 	case EPIPE:	return "its queue was destroyed";

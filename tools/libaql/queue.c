@@ -49,10 +49,11 @@ static void init_shared_memory(struct aql_queue *queue)
 
 static int create_in_kernel(struct aql_queue *queue, const struct aql_queue_options *options)
 {
+	/* The library itself checks the packets of a DIRECT queue. */
+	bool direct = queue->flags & AQL_QUEUE_DIRECT;
 	struct drm_aql_queue_create create = {
-		.mode = queue->flags & AQL_QUEUE_DIRECT ? DRM_AQL_QUEUE_DIRECT :
-							  DRM_AQL_QUEUE_CHECKED,
-		.flags = queue->flags & AQL_QUEUE_STRICT ? DRM_AQL_QUEUE_STRICT : 0,
+		.mode = direct ? DRM_AQL_QUEUE_DIRECT : DRM_AQL_QUEUE_CHECKED,
+		.flags = !direct && queue->flags & AQL_QUEUE_STRICT ? DRM_AQL_QUEUE_STRICT : 0,
 		.ring_address = (uintptr_t)queue->ring,
 		.descriptor_address = (uintptr_t)&queue->control->amd,
 		.ring_bytes = queue->slots * sizeof(union aql_packet),

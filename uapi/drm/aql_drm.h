@@ -52,10 +52,8 @@ extern "C" {
  * ``ENOMEM``     System memory or VRAM ran out.
  * ``EDQUOT``     Pinning would exceed ``RLIMIT_MEMLOCK``.
  * ``E2BIG``      An array, a ring or a bind is larger than its limit.
- * ``ENOSPC``     The file has its limit of signals, watches or event rings.
- * ``EMLINK``     The signal has its limit of watches and waiters.
- * ``EMFILE``     The file has its limit of queues.
- * ``EUSERS``     The device has its limit of files with queues.
+ * ``ENOSPC``     A count has reached its limit in &struct drm_aql_limits. From
+ *                open(): other files have left no VRAM for a page table.
  * ``ETIME``      The deadline passed.
  * ``EINTR``      A POSIX signal arrived. Repeat the call as it is.
  * ``EIDRM``      The signal was destroyed during the wait.
@@ -178,12 +176,12 @@ struct drm_aql_device_info {
  * @address_end: End of the addresses that can be bound (``EINVAL``).
  * @min_ring_bytes: Smallest packet ring (``EINVAL``).
  * @max_ring_bytes: Largest packet ring or event ring (``E2BIG``).
- * @max_queues: Queues in a file (``EMFILE``).
- * @max_queue_files: Files that have created a queue (``EUSERS``).
+ * @max_queues: Queues in a file (``ENOSPC``).
+ * @max_queue_files: Files that have created a queue (``ENOSPC``).
  * @max_signals: Signals in a file (``ENOSPC``).
  * @max_watches: Watches in a file (``ENOSPC``).
  * @max_event_rings: Event rings in a file (``ENOSPC``).
- * @max_signal_watches: Watches and waiters on one signal (``EMLINK``).
+ * @max_signal_watches: Watches and waiters on one signal (``ENOSPC``).
  * @max_wait_items: Items in one wait (``E2BIG``).
  * @max_bind_ops: Operations in one bind (``E2BIG``).
  * @max_workgroup_size: Work-items in a workgroup (the packet is rejected).
@@ -510,7 +508,7 @@ enum drm_aql_priority {
 /**
  * struct drm_aql_queue_create - Argument of %DRM_IOCTL_AQL_QUEUE_CREATE.
  * @mode: An &enum drm_aql_queue_mode.
- * @flags: Zero or %DRM_AQL_QUEUE_STRICT.
+ * @flags: Zero or, for a CHECKED queue, %DRM_AQL_QUEUE_STRICT.
  * @ring_address: The packet ring: shared memory, a multiple of 4096, and for a
  *	DIRECT queue executable. The caller sets every header to INVALID.
  * @descriptor_address: The ``amd_queue_t``: shared memory, a multiple of 64. Its

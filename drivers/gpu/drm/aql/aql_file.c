@@ -113,7 +113,7 @@ static int aql_file_try_open(struct aql_device *adev, struct drm_file *file)
 				  &adev->next_pasid, GFP_KERNEL);
 	if (err < 0) {
 		aql_client_put(client);
-		return err == -EBUSY ? -EUSERS : err;
+		return err == -EBUSY ? -ENFILE : err;
 	}
 
 	err = aql_file_create_parts(client);
@@ -174,9 +174,8 @@ void aql_file_show_fdinfo(struct drm_printer *p, struct drm_file *file)
 	if (!client)
 		return;
 
-	/* The hardware does not say when waves run, only which queues it holds. */
-	drm_printf(p, "drm-engine-compute:\t%llu ns\n", aql_context_resident_ns(client->context));
-	drm_printf(p, "drm-engine-capacity-compute:\t%u\n", client->adev->info.hqds);
+	/* This includes idle time, so it is not the busy time that drm-engine-compute would be. */
+	drm_printf(p, "aql-resident-time:\t%llu ns\n", aql_context_resident_ns(client->context));
 	aql_mem_print(client, p);
 	aql_file_print(client, p, false, ktime_add_ms(ktime_get(), AQL_FDINFO_PATIENCE_MS));
 }

@@ -86,7 +86,7 @@ struct aql_backing *aql_backing_get(struct aql_backings *backings, u32 ring_byte
 	number = ida_alloc_max(&backings->numbers, AQL_MAX_QUEUES - 1, GFP_KERNEL);
 	if (number < 0) {
 		kfree(backing);
-		return ERR_PTR(number == -ENOSPC ? -EMFILE : number);
+		return ERR_PTR(number);
 	}
 
 	backing->number = number;

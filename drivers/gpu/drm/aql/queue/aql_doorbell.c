@@ -156,7 +156,7 @@ static int aql_doorbell_claim(struct aql_doorbell *doorbell)
 	doorbell->range = ida_alloc_range(&adev->doorbell_ranges, 1, aql_doorbell_ranges(adev),
 					  GFP_KERNEL);
 	if (doorbell->range < 0)
-		return doorbell->range == -ENOSPC ? -EUSERS : doorbell->range;
+		return doorbell->range;
 
 	doorbell->blank = alloc_page(GFP_KERNEL_ACCOUNT | __GFP_ZERO);
 	if (!doorbell->blank)

@@ -66,6 +66,9 @@ static int aql_check_create(struct aql_client *client, const struct drm_aql_queu
 	    !IS_ALIGNED(args->descriptor_address, 64) || !is_power_of_2(args->ring_bytes) ||
 	    args->ring_bytes < AQL_MIN_RING_BYTES)
 		return -EINVAL;
+	/* The kernel does not see a DIRECT queue's packets, so it could not keep the promise. */
+	if (args->flags & DRM_AQL_QUEUE_STRICT && args->mode != DRM_AQL_QUEUE_CHECKED)
+		return -EINVAL;
 	if (args->ring_bytes > AQL_MAX_RING_BYTES)
 		return -E2BIG;
 	if (args->error_signal && !aql_signal_exists(client->signals, args->error_signal))

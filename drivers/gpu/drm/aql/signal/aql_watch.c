@@ -139,7 +139,7 @@ int aql_watch_attach(struct aql_signals *signals, struct aql_watch *watch)
 	if (!signal->shared && watch->condition != DRM_AQL_CONDITION_CHANGED)
 		return -EINVAL;
 	if (signal->watch_count >= AQL_MAX_SIGNAL_WATCHES)
-		return -EMLINK;
+		return -ENOSPC;
 
 	watch->signal = signal;
 	watch->dependency = dependency;
