@@ -31,6 +31,13 @@ static void discard(uint32_t *page)
 	require_eq(0, madvise(page, PAGE, MADV_DONTNEED));
 }
 
+/* The driver's pin then replaces the shared page of zeros, which is itself a change. */
+static void discard_and_read(uint32_t *page)
+{
+	discard(page);
+	require_eq(0, peek(*page));
+}
+
 static void map_over(uint32_t *page)
 {
 	map_pages(page, 1);
@@ -75,6 +82,27 @@ TEST_F_TIMEOUT(remap, kernel_and_cpu_see_one_page_after_it_is_replaced, LONG_TIM
 	EXPECT_EQ(101, queue_read_word(self->queue, address_of(memory)));
 }
 
+TEST_F(remap, page_that_was_only_read_follows)
+{
+	uint32_t *memory = map_pages(NULL, 1);
+
+	register_pages(self->gpu, memory, 1);
+	discard_and_read(memory);
+	ASSERT_EQ(0, queue_run(self->queue, dispatch(self->gpu, "count", memory)));
+	EXPECT_EQ(1, *memory);
+}
+
+TEST_F(remap, page_that_is_only_protected_stays)
+{
+	uint32_t *memory = map_pages(NULL, 2);
+
+	*memory = 7;
+	register_pages(self->gpu, memory, 2);
+	ASSERT_EQ(0, mprotect(memory, PAGE, PROT_READ));
+	discard(memory + WORDS_PER_PAGE);
+	EXPECT_EQ(7, queue_read_word(self->queue, address_of(memory)));
+}
+
 TEST_F(remap, every_binding_follows)
 {
 	uint32_t *memory = map_pages(NULL, 3), *last = memory + 2 * WORDS_PER_PAGE;
@@ -109,12 +137,19 @@ TEST_F(remap, page_that_is_gone_faults_and_its_neighbours_work)
 
 TEST_F(remap, page_that_was_gone_can_come_back)
 {
-	uint32_t *memory = map_pages(NULL, 1);
+	uint32_t *memory = map_pages(NULL, 3) + WORDS_PER_PAGE;
+	uint32_t handle = register_pages(self->gpu, memory, 1);
 
-	register_pages(self->gpu, memory, 1);
 	ASSERT_EQ(0, mprotect(map_pages(memory, 1), PAGE, PROT_NONE));
 	ASSERT_TRUE(queue_works(self->queue));
+	ASSERT_EQ(0, mprotect(memory, PAGE, PROT_READ | PROT_WRITE));
+	EXPECT_EQ(101, store_and_add(self->queue, memory));
+
+	/* Linux does not announce a mapping in a gap, so that takes a new bind. */
+	ASSERT_EQ(0, munmap(memory, PAGE));
+	ASSERT_EQ(0, queue_run(self->queue, barrier_on(NULL)));
 	map_over(memory);
+	ASSERT_EQ(0, vm_map(self->gpu, address_of(memory), handle, PAGE, MAP_SHARED_MEMORY));
 	EXPECT_EQ(101, store_and_add(self->queue, memory));
 }
 

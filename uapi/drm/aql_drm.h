@@ -292,10 +292,11 @@ struct drm_aql_gem_create {
  *
  * The buffer follows the process's mappings: a packet that starts after munmap(),
  * mmap() or madvise() has returned sees the pages that the process then has, and
- * faults where it has none. A kernel that is running meanwhile follows a moment
- * later. Pages that hold a live queue, signal or event ring must stay, or the file
- * is lost. After fork() the buffer is the parent's, and it keeps its pages when
- * that process exits.
+ * faults where it has none. If a packet has started while a page was missing, bind
+ * the buffer again once it is back. A kernel that is running during a change
+ * follows a moment later. Pages that hold a live queue, signal or event ring must
+ * stay, or the file is lost. After fork() the buffer is the parent's, and it keeps
+ * its pages when that process exits.
  *
  * The pages are pinned. Ranges may overlap. Each counts in full against the
  * ``RLIMIT_MEMLOCK`` of the caller's user, unless the caller has ``CAP_IPC_LOCK``.

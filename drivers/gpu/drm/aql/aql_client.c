@@ -79,6 +79,14 @@ int aql_client_check_faults(struct aql_client *client)
 	return aql_client_error(client);
 }
 
+/* The same, but if the card is on its way to a reset, waits until that has lost the file. */
+int aql_client_await_faults(struct aql_client *client)
+{
+	if (aql_client_check_faults(client) && !aql_client_error(client))
+		aql_client_wait_halted(client);
+	return aql_client_error(client);
+}
+
 /* Marks the file as lost, from any context. The first cause is the one that it keeps. */
 void aql_client_lose(struct aql_client *client, const struct drm_aql_vm_status *cause)
 {

@@ -92,6 +92,7 @@ static inline int aql_client_error(const struct aql_client *client)
 }
 
 int aql_client_check_faults(struct aql_client *client);
+int aql_client_await_faults(struct aql_client *client);
 void aql_client_lose(struct aql_client *client, const struct drm_aql_vm_status *cause);
 void aql_client_lose_to_reset(struct aql_client *client, u32 lost);
 void aql_client_rescan(struct aql_client *client);

@@ -7,12 +7,13 @@
  * Outermost first:
  *
  * 1. &aql_device.lock: boot, reset, removal and the set of clients.
- * 2. The lock of a file's set of queues, then that of one queue.
+ * 2. The lock of a file's set of queues, then that of one queue. Or the lock of its eventfds,
+ *    then that of its user pointers.
  * 3. The lock of a file's address space, or the scheduler's lock. The scheduler only ever
  *    tries the former, so that a long bind in one file cannot stall the others.
- * 4. The locks of the VMIDs, of the VRAM allocator and inside ``hw/``.
- * 5. Interrupt-safe spinlocks: that of &aql_device.clients, then those of a file's signals
- *    and queue ids, then those that deliver a fault: the interrupt ring's,
+ * 4. The mutexes of the VMIDs, the VRAM allocator and the DMA mappings, and those in ``hw/``.
+ * 5. Interrupt-safe spinlocks: &aql_ih.lock, that of &aql_device.clients, then those of a file's
+ *    signals and queue ids. Last come those that deliver a fault: &aql_ih.fault_lock,
  *    &aql_device.fault_lock and &aql_client.status_lock.
  *
  * No lock of the driver is held across an access to user memory, so page faults on its
@@ -23,9 +24,11 @@
  * cgroup throttle it. So nothing that serves the whole device waits for such a lock, shares a
  * workqueue with work that does, or allocates memory on a client's account.
  *
- * Each use of the hardware holds a &struct aql_access, and meanwhile waits only for locks from
- * level 4 on. A reset refuses new accesses, waits for those under way, halts the card and
- * begins a new *epoch*. Files of an earlier epoch are lost, and never get access again.
+ * Each use of the hardware holds a &struct aql_access, and meanwhile takes only locks from level
+ * 4 on. A reset refuses new accesses, waits for those under way, halts the card and begins a new
+ * *epoch*. Files of an earlier epoch are lost, and never get access again. A bind allocates page
+ * tables while it holds an access, so a reset may wait for one such allocation; the bind gives up
+ * before the next.
  */
 
 #include <drm/drm_drv.h>

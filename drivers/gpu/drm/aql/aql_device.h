@@ -40,7 +40,7 @@
  * @failure: Why @usable was cleared.
  * @wedged: No reset has helped, or the card is being removed. Under @lock.
  * @reset_work: Resets the compute engine or the card.
- * @overflowed: The interrupt ring has overflowed since the next work last ran.
+ * @overflowed: The interrupt ring has overflowed since @lost_interrupts_work last ran.
  * @lost_interrupts_work: Looks for what lost interrupts would have announced.
  */
 struct aql_device {

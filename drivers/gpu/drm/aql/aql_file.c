@@ -214,9 +214,8 @@ int aql_vm_status_ioctl(struct drm_device *drm, void *data, struct drm_file *fil
 	if (args->flags)
 		return -EINVAL;
 
-	/* If a reset is under way, wait until it has said what it took. */
-	if (aql_client_check_faults(client) &&
-	    (!aql_device_is_usable(client->adev) || client->epoch != READ_ONCE(client->adev->epoch)))
+	/* If a reset has lost the file, wait until it has said whether the card came back. */
+	if (aql_client_await_faults(client) && client->epoch != READ_ONCE(client->adev->epoch))
 		flush_work(&client->adev->reset_work);
 
 	*args = aql_client_status(client);

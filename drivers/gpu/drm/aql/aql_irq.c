@@ -35,7 +35,10 @@ static void aql_irq_route_fault(struct aql_device *adev, const struct aql_hw_eve
 	if (!client)
 		return;
 
-	/* Faults are delivered whenever a queue is unloaded, so a file with none has missed none. */
+	/*
+	 * An overflow can have hidden a fault only from a file with a queue on the hardware,
+	 * since all faults are delivered before a queue is taken off.
+	 */
 	if (cause.state != DRM_AQL_VM_FAULTS_MISSED || aql_context_is_resident(client->context))
 		aql_client_lose(client, &cause);
 }

@@ -13,7 +13,7 @@
  *    in time are unharmed. The files of the rest are lost.
  * 4. Reset the whole card (a mode-1 reset) and boot it again. VRAM and every open file are
  *    lost, and new files work. A flush that is not acknowledged leads straight here.
- * 5. Leave the card halted, with bus mastering off, until it is rebound.
+ * 5. Leave the card halted, with bus mastering off, until it is rebound or its bus is reset.
  *
  * The scheduler takes the first two steps. The others are in aql_recover_work(), and leave a
  * devcoredump. A reset that the PCI core makes, after a bus error or on request, costs what
@@ -72,11 +72,13 @@ static void aql_pci_reset_prepare(struct pci_dev *pdev)
 	WRITE_ONCE(adev->failure, NULL);
 }
 
+/* Boots the card after a reset by the PCI core, which may have helped where ours did not. */
 static void aql_pci_reset_done(struct pci_dev *pdev)
 {
 	struct aql_device *adev = pci_get_drvdata(pdev);
 
 	guard(mutex)(&adev->lock);
+	adev->wedged = false;
 	aql_power_up_again(adev);
 }
 
@@ -100,6 +102,7 @@ static pci_ers_result_t aql_pci_slot_reset(struct pci_dev *pdev)
 	/* Another function of the card may have asked for this reset. */
 	aql_power_down(adev);
 	pci_restore_state(pdev);
+	adev->wedged = false;
 	return aql_power_up_again(adev) ? PCI_ERS_RESULT_DISCONNECT : PCI_ERS_RESULT_RECOVERED;
 }
 

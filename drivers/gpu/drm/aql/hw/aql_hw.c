@@ -97,6 +97,9 @@ int aql_hw_boot(struct aql_hw *hw)
 	}
 	hw->stage = NULL;
 
+	/* Config space is restored from this after a bus error has reset the slot. */
+	if (!err)
+		err = pci_save_state(hw->pdev);
 	if (err)
 		aql_hw_halt(hw);
 	return err;

@@ -138,8 +138,11 @@ static int aql_bind_run(struct aql_vm *vm, const struct aql_bind_op *ops,
 	bool only_unmaps = true;
 	int err, flush_err;
 
-	for (u32 i = 0; i < args->count; i++)
+	for (u32 i = 0; i < args->count; i++) {
 		only_unmaps &= ops[i].args.type == DRM_AQL_BIND_UNMAP;
+		if (ops[i].bo)
+			aql_userptr_retry_holes(ops[i].bo);
+	}
 
 	/* Unmapping needs no pages, and often follows the munmap() of a user pointer. */
 	if (!only_unmaps)

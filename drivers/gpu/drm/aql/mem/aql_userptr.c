@@ -11,7 +11,8 @@
  * *stale* and stops the address space, so that no further packet starts. As soon as a queue has
  * work, or turns out to be still running, the buffer is *refreshed*: the pages that are there now
  * are pinned, the page tables follow, the old pages are released, and the address space goes on.
- * A page that the process no longer has becomes a *hole*, on which the GPU faults.
+ * A page that the process no longer has becomes a *hole*, on which the GPU faults. Nothing
+ * announces an mmap() into a gap, so a hole is filled when the buffer is next changed or bound.
  *
  * The kernel keeps pointers to the pages of rings and signals. Those cannot follow, so replacing
  * such a page loses the file.
@@ -37,6 +38,8 @@
  * struct aql_userptrs - The user pointers of an address space that are out of date.
  * @vm: The address space.
  * @refresh_work: Brings them up to date. It is the only place where that is done.
+ * @wq: Runs it, and is made with the first user pointer. It is the file's own, since a page of
+ *	a slow file system can keep a refresh waiting for as long as the client likes.
  * @lock: Protects @stale. MMU notifiers take it, so nothing is allocated under it.
  * @stale: Each user pointer here has stopped the address space once.
  * @stopped: The file is being closed, and its context may be gone. Under @lock.
@@ -44,6 +47,7 @@
 struct aql_userptrs {
 	struct aql_vm *vm;
 	struct work_struct refresh_work;
+	struct workqueue_struct *wq;
 	struct mutex lock; /* stale and stopped */
 	struct list_head stale;
 	bool stopped;
@@ -69,6 +73,7 @@ struct aql_pin {
  * @user: Whose ``RLIMIT_MEMLOCK`` is charged, if anyone's. It is the user's and not the
  *	process's, because the file and the pins may outlive the process.
  * @holes: Which of the buffer's pages the process no longer has. Under &aql_vm.lock.
+ * @has_holes: Whether there may be any. Also read without that lock.
  * @shares: For each page, how many queues, signals and event rings are in it.
  * @shared: Their number in all pages.
  * @left_over: What a failed refresh could not release, since the GPU may still reach it.
@@ -81,6 +86,7 @@ struct aql_userptr {
 	struct mmu_interval_notifier notifier;
 	struct user_struct *user;
 	unsigned long *holes;
+	bool has_holes;
 	atomic_t *shares;
 	atomic_t shared;
 	struct aql_pin left_over;
@@ -114,7 +120,7 @@ void aql_userptr_count_share(struct aql_bo *bo, u64 offset, u64 size, int change
 
 static void aql_userptrs_queue_refresh(struct aql_userptrs *userptrs)
 {
-	queue_work(userptrs->vm->client->adev->client_wq, &userptrs->refresh_work);
+	queue_work(userptrs->wq, &userptrs->refresh_work);
 }
 
 static void aql_userptr_mark_stale(struct aql_userptr *userptr)
@@ -133,11 +139,26 @@ static void aql_userptr_mark_stale(struct aql_userptr *userptr)
 		aql_userptrs_queue_refresh(userptrs);
 }
 
-static bool aql_userptr_may_lose_pages(const struct mmu_notifier_range *range)
+/* Has the next refresh look for the missing pages of @bo, if it is a user pointer with holes. */
+void aql_userptr_retry_holes(struct aql_bo *bo)
+{
+	if (!bo->userptr || !READ_ONCE(bo->userptr->has_holes))
+		return;
+
+	guard(mutex)(&bo->userptr->vm->userptrs->lock);
+	aql_userptr_mark_stale(bo->userptr);
+}
+
+static bool aql_userptr_is_affected(const struct aql_userptr *userptr,
+				    const struct mmu_notifier_range *range)
 {
 	/* A process that has exited leaves its last pages to whoever still has the file. */
 	if (!atomic_read(&range->mm->mm_users))
 		return false;
+
+	/* A change of protection may have made the page of a hole accessible. */
+	if (READ_ONCE(userptr->has_holes))
+		return true;
 
 	/* A pinned page stays in place through these, which include fork(). */
 	return range->event != MMU_NOTIFY_PROTECTION_VMA &&
@@ -155,7 +176,7 @@ static bool aql_userptr_invalidate(struct mmu_interval_notifier *notifier,
 	guard(mutex)(&userptr->vm->userptrs->lock);
 
 	mmu_interval_set_seq(notifier, sequence);
-	if (userptr->watching && aql_userptr_may_lose_pages(range))
+	if (userptr->watching && aql_userptr_is_affected(userptr, range))
 		aql_userptr_mark_stale(userptr);
 	return true;
 }
@@ -178,7 +199,7 @@ static long aql_userptr_pin_some(struct aql_userptr *userptr, unsigned long firs
 	if (mm == current->mm) {
 		pinned = pin_user_pages_fast(address, count, flags, pages + first);
 	} else {
-		/* With no way to drop the lock, this does not wait for a userfaultfd handler. */
+		/* This cannot drop the lock, so a page that userfaultfd would supply is a hole. */
 		mmap_read_lock(mm);
 		pinned = pin_user_pages_remote(mm, address, count, flags, pages + first, NULL);
 		mmap_read_unlock(mm);
@@ -187,6 +208,26 @@ static long aql_userptr_pin_some(struct aql_userptr *userptr, unsigned long firs
 	if (pinned > 0 || pinned == -ENOMEM || pinned == -EINTR)
 		return pinned;
 	return -EFAULT;
+}
+
+/* Pins the buffer's page at @index once more, if the process has only changed its protection. */
+static bool aql_userptr_pin_unmoved(struct aql_userptr *userptr, unsigned long index)
+{
+	unsigned long address = userptr->notifier.interval_tree.start + PFN_PHYS(index);
+	struct mm_struct *mm = userptr->notifier.mm;
+	struct page *page;
+	long pinned;
+
+	mmap_read_lock(mm);
+	pinned = pin_user_pages_remote(mm, address, 1, FOLL_FORCE | FOLL_NOFAULT, &page, NULL);
+	mmap_read_unlock(mm);
+	if (pinned != 1)
+		return false;
+	if (page == userptr->bo->pages[index])
+		return true;
+
+	unpin_user_page(page);
+	return false;
 }
 
 /* Unpins those of @pages that are not NULL, and frees the array. */
@@ -213,7 +254,7 @@ static void aql_pin_release(struct aql_userptr *userptr, struct aql_pin *pin)
 	kvfree(pin->holes);
 }
 
-/* Pins and maps the whole range. Only a buffer that has pages already can get holes. */
+/* Pins the whole range. Only a buffer that has pages already can get holes. */
 static int aql_pin_take(struct aql_userptr *userptr, struct aql_pin *pin)
 {
 	const gfp_t gfp = GFP_KERNEL_ACCOUNT | __GFP_NOWARN;
@@ -228,20 +269,40 @@ static int aql_pin_take(struct aql_userptr *userptr, struct aql_pin *pin)
 	while (done < count) {
 		long pinned = aql_userptr_pin_some(userptr, done, pin->pages);
 
-		if (pinned == -EFAULT && bo->pages) {
-			pin->pages[done] = bo->pages[done];
-			__set_bit(done++, pin->holes);
-		} else if (pinned < 0) {
+		if (pinned > 0) {
+			done += pinned;
+			continue;
+		}
+
+		if (pinned != -EFAULT || !bo->pages) {
 			/* What a failed attempt has left here is not pinned. */
 			memset(pin->pages + done, 0, (count - done) * sizeof(*pin->pages));
 			return pinned;
-		} else {
-			done += pinned;
 		}
+
+		if (!aql_userptr_pin_unmoved(userptr, done))
+			__set_bit(done, pin->holes);
+		pin->pages[done] = bo->pages[done];
+		done++;
 	}
+	return 0;
+}
+
+static int aql_pin_map(struct aql_userptr *userptr, struct aql_pin *pin)
+{
+	struct aql_bo *bo = userptr->bo;
 
 	pin->dma = aql_dma_map(bo->client->adev, pin->pages, bo->base.size, bo->read_only);
 	return PTR_ERR_OR_ZERO(pin->dma);
+}
+
+/* Whether @pin has just what the buffer has, as after an attempt to migrate a pinned page. */
+static bool aql_pin_is_unchanged(struct aql_userptr *userptr, const struct aql_pin *pin)
+{
+	unsigned long count = aql_userptr_pages(userptr);
+
+	return bitmap_equal(pin->holes, userptr->holes, count) &&
+	       !memcmp(pin->pages, userptr->bo->pages, count * sizeof(*pin->pages));
 }
 
 static bool aql_pin_replaces_shared_page(struct aql_userptr *userptr, const struct aql_pin *pin)
@@ -263,6 +324,7 @@ static void aql_pin_exchange(struct aql_userptr *userptr, struct aql_pin *pin)
 		if (pin->pages[i] != bo->pages[i])
 			swap(pin->pages[i], bo->pages[i]);
 	bitmap_copy(userptr->holes, pin->holes, aql_userptr_pages(userptr));
+	WRITE_ONCE(userptr->has_holes, !bitmap_empty(pin->holes, aql_userptr_pages(userptr)));
 	swap(pin->dma, bo->dma);
 }
 
@@ -292,13 +354,17 @@ static int aql_userptr_switch(struct aql_userptr *userptr, struct aql_pin *pin)
 {
 	struct aql_vm_change change;
 	struct aql_mapping *mapping;
-	int err = -EBUSY;
+	int err;
+
+	err = aql_pin_map(userptr, pin);
+	if (err)
+		return err;
 
 	aql_vm_change_begin(userptr->vm, &change);
-	if (!aql_pin_replaces_shared_page(userptr, pin)) {
+	if (aql_pin_replaces_shared_page(userptr, pin))
+		err = -EBUSY;
+	else
 		aql_pin_exchange(userptr, pin);
-		err = 0;
-	}
 	list_for_each_entry(mapping, &userptr->bo->mappings, link)
 		if (!err)
 			err = aql_userptr_rebind(userptr, &change, mapping);
@@ -324,7 +390,7 @@ static void aql_userptr_refresh(struct aql_userptr *userptr)
 	err = aql_pin_take(userptr, &pin);
 	mmput(mm);
 
-	if (!err)
+	if (!err && !aql_pin_is_unchanged(userptr, &pin))
 		err = aql_userptr_switch(userptr, &pin);
 	if (!err) {
 		aql_pin_release(userptr, &pin);
@@ -390,10 +456,26 @@ struct aql_userptrs *aql_userptrs_create(struct aql_vm *vm)
 	return userptrs;
 }
 
-/* The work that refreshes stale user pointers, for the scheduler to queue. */
-struct work_struct *aql_userptrs_work(struct aql_userptrs *userptrs)
+/* Starts a refresh, for the scheduler, which has found the address space stopped. */
+void aql_userptrs_ask_to_resume(struct aql_client *client)
 {
-	return &userptrs->refresh_work;
+	aql_userptrs_queue_refresh(client->vm->userptrs);
+}
+
+/* Makes the workqueue, unless another thread has done so first. */
+static int aql_userptrs_start(struct aql_userptrs *userptrs)
+{
+	struct workqueue_struct *wq;
+
+	if (READ_ONCE(userptrs->wq))
+		return 0;
+
+	wq = alloc_ordered_workqueue("aql-userptr", WQ_HIGHPRI);
+	if (!wq)
+		return -ENOMEM;
+	if (cmpxchg(&userptrs->wq, NULL, wq))
+		destroy_workqueue(wq);
+	return 0;
 }
 
 /* Stops following the process, when the file is closed. Its context is not used after this. */
@@ -407,6 +489,8 @@ void aql_userptrs_stop(struct aql_userptrs *userptrs)
 /* Frees @userptrs, which may be NULL, once the last user pointer is gone. */
 void aql_userptrs_destroy(struct aql_userptrs *userptrs)
 {
+	if (userptrs && userptrs->wq)
+		destroy_workqueue(userptrs->wq);
 	kfree(userptrs);
 }
 
@@ -475,6 +559,8 @@ static int aql_userptr_start(struct aql_userptr *userptr, unsigned long start)
 
 	sequence = mmu_interval_read_begin(&userptr->notifier);
 	err = aql_pin_take(userptr, &pin);
+	if (!err)
+		err = aql_pin_map(userptr, &pin);
 	if (err) {
 		aql_pin_release(userptr, &pin);
 		return err;
@@ -520,6 +606,10 @@ int aql_gem_userptr_ioctl(struct drm_device *drm, void *data, struct drm_file *f
 		return -EINVAL;
 	if (!access_ok(u64_to_user_ptr(args->pointer), args->size))
 		return -EFAULT;
+
+	err = aql_userptrs_start(client->vm->userptrs);
+	if (err)
+		return err;
 
 	bo = aql_bo_alloc(client, AQL_REGION_USERPTR, args->size);
 	if (IS_ERR(bo))

@@ -3,10 +3,10 @@
 /**
  * DOC: Rejection
  *
- * A bad packet is found either by the kernel, before it forwards it, or by the command
+ * A bad packet is found either by the driver, before it forwards it, or by the command
  * processor. That stops the queue and raises an interrupt, or sets the queue's inactive signal,
  * or both. Neither says which packet it was or what is wrong with it. So aql_diagnose() applies
- * the kernel's own rules to the packets where the hardware has stopped.
+ * the driver's own rules to the packets where the hardware has stopped.
  *
  * The queue's status and its error signal tell of a rejection at once. Waits that depend on the
  * queue fail a little later, because the packets before the bad one are still running and may

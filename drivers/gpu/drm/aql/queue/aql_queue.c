@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The states of one queue: running, paused, rejected and killed. This file owns them, and turns
+ * The states of one queue, as QUEUE_STATUS names them. This file owns them, and turns
  * what the client, the forwarder and the hardware report into a goal for the scheduler.
  */
 
@@ -88,9 +88,9 @@ static void aql_queue_stopped(void *owner, bool stopped)
 	struct aql_queue *queue = owner;
 	bool killed = aql_entity_is_killed(queue->entity);
 	/* A pause may have stopped it before the good packets had all started. */
+	bool all_started = aql_ring_read_index(&queue->ring) >= aql_ring_hardware_end(&queue->ring);
 	bool at_bad_packet = aql_queue_refused_by_hardware(queue) ||
-			     (READ_ONCE(queue->rejected) &&
-			      aql_ring_read_index(&queue->ring) >= aql_ring_hardware_end(&queue->ring));
+			     (READ_ONCE(queue->rejected) && all_started);
 
 	aql_dependency_set_failed(queue->dependency, stopped && (killed || at_bad_packet));
 
@@ -348,11 +348,11 @@ int aql_queue_update(struct aql_queue *queue, const struct drm_aql_queue_update 
 }
 
 /* Records a bad-packet interrupt, and returns true, if it names this queue's doorbell. */
-bool aql_queue_note_refusal(struct aql_queue *queue, u32 doorbell_slot, u32 code)
+bool aql_queue_note_refusal(struct aql_queue *queue, u32 doorbell_index, u32 code)
 {
 	u32 doorbell = aql_entity_doorbell(queue->entity);
 
-	if (doorbell % DRM_AQL_DOORBELL_BYTES != doorbell_slot * sizeof(u64))
+	if (doorbell % DRM_AQL_DOORBELL_BYTES != doorbell_index * sizeof(u64))
 		return false;
 
 	aql_refusals_note(&queue->refusals, code);
@@ -457,11 +457,7 @@ void aql_queue_get_status(struct aql_queue *queue, struct drm_aql_queue_status *
 
 	guard(mutex)(&queue->lock);
 	guard(rwsem_read)(aql_vm_lock(queue->client->vm));
-
-	/* A packet that is seen to be complete may have faulted. If so, look again. */
 	aql_queue_snapshot(queue, status);
-	if (status->state != DRM_AQL_QUEUE_LOST && aql_client_check_faults(queue->client))
-		aql_queue_snapshot(queue, status);
 }
 
 /* Prints the queue's status, unless that would mean waiting for a lock. Returns whether it did. */

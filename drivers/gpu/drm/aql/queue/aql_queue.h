@@ -40,7 +40,7 @@ int aql_queue_update(struct aql_queue *queue, const struct drm_aql_queue_update 
 int aql_queue_kick(struct aql_queue *queue, u64 end);
 void aql_queue_doorbell_trapped(struct aql_queue *queue, bool trapping_page);
 
-bool aql_queue_note_refusal(struct aql_queue *queue, u32 doorbell_slot, u32 code);
+bool aql_queue_note_refusal(struct aql_queue *queue, u32 doorbell_index, u32 code);
 void aql_queue_check_refusal(struct aql_queue *queue, bool interrupts_lost);
 
 void aql_queue_get_status(struct aql_queue *queue, struct drm_aql_queue_status *status);

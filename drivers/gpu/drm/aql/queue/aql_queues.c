@@ -242,22 +242,33 @@ int aql_queue_kick_ioctl(struct drm_device *drm, void *data, struct drm_file *fi
 	return queue ? aql_queue_kick(queue, args->index + 1) : -ENOENT;
 }
 
-int aql_queue_status_ioctl(struct drm_device *drm, void *data, struct drm_file *file)
+static int aql_queues_get_status(struct aql_queues *queues, struct drm_aql_queue_status *args)
 {
-	struct aql_client *client = file->driver_priv;
-	struct drm_aql_queue_status *args = data;
 	struct aql_queue *queue;
 
-	if (args->flags)
-		return -EINVAL;
-
-	guard(rwsem_read)(&client->queues->lock);
-	queue = aql_queues_find(client->queues, args->queue_id);
+	guard(rwsem_read)(&queues->lock);
+	queue = aql_queues_find(queues, args->queue_id);
 	if (!queue)
 		return -ENOENT;
 
 	aql_queue_get_status(queue, args);
 	return 0;
+}
+
+int aql_queue_status_ioctl(struct drm_device *drm, void *data, struct drm_file *file)
+{
+	struct aql_client *client = file->driver_priv;
+	struct drm_aql_queue_status *args = data;
+	int err;
+
+	if (args->flags)
+		return -EINVAL;
+
+	/* A packet that is seen to be complete may have faulted. If so, look again. */
+	err = aql_queues_get_status(client->queues, args);
+	if (!err && args->state != DRM_AQL_QUEUE_LOST && aql_client_await_faults(client))
+		err = aql_queues_get_status(client->queues, args);
+	return err;
 }
 
 /* Waits until a retired queue has stopped, and then frees it. */
@@ -326,16 +337,17 @@ void aql_queues_close(struct aql_queues *queues)
 }
 
 /* Handles a bad-packet interrupt, which names its queue by the doorbell. */
-void aql_queues_interrupt(struct aql_queues *queues, u32 doorbell_slot, u32 code)
+void aql_queues_interrupt(struct aql_queues *queues, u32 doorbell_index, u32 code)
 {
+	struct aql_device *adev = queues->resources.client->adev;
 	struct aql_queue *queue;
 	unsigned long id;
 
 	guard(spinlock_irqsave)(&queues->ids.xa_lock);
 
 	aql_for_each_open_queue(queues, id, queue) {
-		if (aql_queue_note_refusal(queue, doorbell_slot, code)) {
-			queue_work(queues->resources.client->adev->client_wq, &queues->refusal_work);
+		if (aql_queue_note_refusal(queue, doorbell_index, code)) {
+			queue_work(adev->client_wq, &queues->refusal_work);
 			return;
 		}
 	}

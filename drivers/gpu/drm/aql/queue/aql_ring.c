@@ -112,9 +112,8 @@ union aql_packet *aql_ring_hardware_slot(const struct aql_ring *ring, u64 index)
 /* Skips a bad packet. Indices cannot leap, so it becomes a barrier that does nothing. */
 void aql_ring_skip(struct aql_ring *ring, const struct aql_rejection *rejection)
 {
-	const union aql_packet blank = {
-		.dwords = { AQL_PACKET_BARRIER_AND | (rejection->packet.header & AQL_HEADER_BARRIER) },
-	};
+	u32 barrier_bit = rejection->packet.header & AQL_HEADER_BARRIER;
+	const union aql_packet blank = { .dwords = { AQL_PACKET_BARRIER_AND | barrier_bit } };
 
 	if (rejection->by_hardware)
 		aql_packet_publish(aql_ring_hardware_slot(ring, rejection->index), &blank);

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * The loader that writes a queue into an HQD by register, with no help from the MES firmware.
- * A slot is an HQD. When the hardware fails, the card is given up to a reset.
+ * It serves CHECKED and DIRECT queues alike. A slot is an HQD. When the hardware fails,
+ * the card is given up to a reset.
  */
 
 #include <linux/delay.h>

@@ -37,6 +37,12 @@ bool aql_handover_admits(const struct aql_handover *handover, const struct aql_c
 	return !handover->closed && !aql_handover_is_needed(handover, context);
 }
 
+/* Lets the holder go on while its rival cannot run, and keeps the patience reached so far. */
+void aql_handover_pause(struct aql_handover *handover)
+{
+	handover->closed = false;
+}
+
 /* Gives up a hand-over that nobody waits for any more. */
 void aql_handover_cancel(struct aql_handover *handover)
 {

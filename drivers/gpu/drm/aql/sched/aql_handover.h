@@ -33,6 +33,7 @@ ktime_t aql_handover_advance(struct aql_handover *handover, struct aql_slots *sl
 			     struct aql_context *rival, ktime_t now);
 void aql_handover_finish(struct aql_handover *handover, struct aql_slots *slots,
 			 struct aql_context *context);
+void aql_handover_pause(struct aql_handover *handover);
 void aql_handover_cancel(struct aql_handover *handover);
 void aql_handover_reset(struct aql_handover *handover);
 

@@ -3,8 +3,9 @@
 /**
  * DOC: Scheduling
  *
- * The chip has slots for 16 queues, of 15 address spaces. While everything fits, each queue is
- * loaded once and the scheduler does not run again. Beyond that, queues take turns.
+ * The chip has slots for 16 queues, of 15 address spaces. While all queues fit, are of one
+ * trust domain and have no deadline, each is loaded once and the scheduler does not run again.
+ * Beyond that, queues take turns.
  *
  * A queue leaves its slot only by *draining*: it starts no more packets, and its waves run to
  * their end. Nobody waits for that. A queue that does not drain keeps its slot, and after a
@@ -15,8 +16,8 @@
  * and its next doorbell wakes it. Nothing announces the end of a barrier, so a blocked queue is
  * *watched*: it is probed on a timer, less and less often, and displaces nobody meanwhile.
  *
- * All decisions are made in one *pass*, aql_policy_run(), which knows the hardware only as a
- * table of operations.
+ * Who gets a slot is decided in one *pass*, aql_policy_run(), which knows the hardware only as
+ * a table of operations.
  */
 
 #include "sched/aql_policy.h"
@@ -73,10 +74,10 @@ static void aql_pass_back_off(struct aql_pass *pass, ktime_t since)
 	aql_pass_again_at(pass, pass->now + min_t(s64, (pass->now - since) / 4, AQL_MAX_BACKOFF));
 }
 
-static void aql_pass_ask_to_resume(struct aql_pass *pass, struct aql_context *context)
+static void aql_context_ask_to_resume(struct aql_context *context)
 {
 	if (context->stops)
-		pass->slots->loader->ask_to_resume(context);
+		context->ask_to_resume(context->client);
 }
 
 /*
@@ -101,8 +102,7 @@ static bool aql_pass_must_leave(struct aql_pass *pass, struct aql_entity *entity
 	if (entity->goal == AQL_GOAL_FINISH && aql_entity_probe(entity).activity == AQL_IDLE)
 		entity->goal = AQL_GOAL_STOP;
 
-	return pass->policy->too_hot_since || entity->retired || entity->goal == AQL_GOAL_STOP ||
-	       (entity->deadline && aql_pass_is_overdue(pass, entity));
+	return pass->policy->too_hot_since || entity->retired || entity->goal == AQL_GOAL_STOP;
 }
 
 /* When the waves of a draining queue are reset. For most queues that is never. */
@@ -122,7 +122,10 @@ static ktime_t aql_pass_kill_time(struct aql_pass *pass, const struct aql_entity
 /* Looks after a queue that has a slot: drains it if it must go, and kills it if it will not. */
 static void aql_pass_tend(struct aql_pass *pass, struct aql_entity *entity)
 {
-	if (entity->place == AQL_PLACE_LOADED && aql_pass_must_leave(pass, entity))
+	/* Also while it drains, since a packet may have started just before it was asked to. */
+	bool overdue = entity->deadline && aql_pass_is_overdue(pass, entity);
+
+	if (entity->place == AQL_PLACE_LOADED && (overdue || aql_pass_must_leave(pass, entity)))
 		aql_slots_drain(pass->slots, entity);
 
 	if (entity->place == AQL_PLACE_LOADED) {
@@ -134,7 +137,7 @@ static void aql_pass_tend(struct aql_pass *pass, struct aql_entity *entity)
 	if (aql_slots_poll(pass->slots, entity, false))
 		return;
 	if (pass->now - entity->draining_since >= AQL_IDLE_DRAIN)
-		aql_pass_ask_to_resume(pass, entity->context);
+		aql_context_ask_to_resume(entity->context);
 	if (pass->now >= aql_pass_kill_time(pass, entity) && aql_slots_usable(pass->slots))
 		aql_slots_kill(pass->slots, entity);
 }
@@ -157,16 +160,24 @@ static void aql_pass_probe_watched(struct aql_pass *pass)
 static void aql_pass_share_cores(struct aql_pass *pass)
 {
 	struct aql_handover *handover = &pass->policy->handover;
+	bool stopped_rival = false;
 	struct aql_entity *entity;
 
 	list_for_each_entry(entity, &pass->slots->ready, link) {
-		if (!entity->context->stops && aql_handover_is_needed(handover, entity->context)) {
+		if (!aql_handover_is_needed(handover, entity->context))
+			continue;
+		if (!entity->context->stops) {
 			aql_pass_again_at(pass, aql_handover_advance(handover, pass->slots,
 								     entity->context, pass->now));
 			return;
 		}
+		stopped_rival = true;
 	}
-	aql_handover_cancel(handover);
+
+	if (stopped_rival)
+		aql_handover_pause(handover);
+	else
+		aql_handover_cancel(handover);
 }
 
 /* Whether the queue may run now, if there is room for it. */
@@ -248,8 +259,9 @@ static bool aql_pass_evict(struct aql_pass *pass, struct aql_entity *victim)
 }
 
 /*
- * Evicts queues until @waiter fits, and returns whether it does. If only room for its address
- * space is lacking, each loaded queue has one to itself, so any eviction frees one.
+ * Evicts queues until @waiter fits, and returns whether it does. The hardware holds one address
+ * space fewer than it has slots. So if a slot is free and @waiter's address space cannot be bound,
+ * no two loaded queues share an address space, and any eviction makes room for one.
  */
 static bool aql_pass_make_room(struct aql_pass *pass, struct aql_entity *waiter)
 {
@@ -270,13 +282,14 @@ static void aql_pass_load_ready(struct aql_pass *pass)
 
 	list_for_each_entry_safe(entity, next, &pass->slots->ready, link) {
 		if (!aql_pass_admits(pass, entity)) {
-			aql_pass_ask_to_resume(pass, entity->context);
+			aql_context_ask_to_resume(entity->context);
 			continue;
 		}
 
 		if (loads < AQL_LOADS_PER_PASS && aql_pass_make_room(pass, entity)) {
 			loads++;
-			if (!passed_over || !aql_slots_have_room(pass->slots, passed_over->context)) {
+			if (!passed_over ||
+			    !aql_slots_have_room(pass->slots, passed_over->context)) {
 				aql_pass_load(pass, entity);
 				continue;
 			}
@@ -320,7 +333,7 @@ static void aql_pass_settle_watched(struct aql_pass *pass)
 			if (entity->place != AQL_PLACE_PARKED)
 				aql_pass_again_at(pass, pass->now);
 		} else {
-			aql_pass_ask_to_resume(pass, entity->context);
+			aql_context_ask_to_resume(entity->context);
 			list_move_tail(&entity->link, &blocked);
 		}
 	}

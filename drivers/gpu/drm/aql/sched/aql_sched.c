@@ -54,11 +54,6 @@ static bool aql_sched_usable(struct aql_slots *slots)
 	return aql_device_is_usable(container_of(slots, struct aql_sched, policy.slots)->adev);
 }
 
-static void aql_sched_ask_to_resume(struct aql_context *context)
-{
-	queue_work(context->client->adev->client_wq, context->resume_work);
-}
-
 static const struct aql_loader_ops aql_direct_loader = {
 	.now = aql_sched_now,
 	.usable = aql_sched_usable,
@@ -69,7 +64,6 @@ static const struct aql_loader_ops aql_direct_loader = {
 	.has_left = aql_direct_has_left,
 	.kill = aql_direct_kill,
 	.scrub = aql_direct_scrub,
-	.ask_to_resume = aql_sched_ask_to_resume,
 };
 
 /* Runs one pass and arms the timer for the next. If @leaving has a slot, it is drained first. */
@@ -235,14 +229,17 @@ void aql_sched_abort(struct aql_device *adev)
 	aql_vmids_abort(&sched->vmids);
 	aql_slots_retire_all(&sched->policy.slots);
 	aql_handover_reset(&sched->policy.handover);
+	/* The next boot reads the sensor. */
+	WRITE_ONCE(sched->too_hot_since, 0);
 }
 
 /*
  * Makes the context of a file's address space, whose page tables start at @page_table_root.
- * @resume_work is queued when the context is stopped and has work. Returns NULL without memory.
+ * @ask_to_resume is called, under the scheduler's lock, whenever the context is found stopped
+ * with work to do. Returns NULL without memory.
  */
 struct aql_context *aql_context_create(struct aql_client *client, u64 page_table_root,
-				       struct work_struct *resume_work)
+				       void (*ask_to_resume)(struct aql_client *client))
 {
 	struct aql_context *context;
 
@@ -250,7 +247,7 @@ struct aql_context *aql_context_create(struct aql_client *client, u64 page_table
 	if (context) {
 		context->client = client;
 		context->domain = &client->domain;
-		context->resume_work = resume_work;
+		context->ask_to_resume = ask_to_resume;
 	}
 	return context;
 }
@@ -283,13 +280,14 @@ void aql_context_stop(struct aql_context *context)
 	queue_work(sched->adev->device_wq, &sched->event_work);
 }
 
+/* Undoes one stop. A pass runs even if others remain, as their owner may have to be asked again. */
 void aql_context_resume(struct aql_context *context)
 {
 	struct aql_sched *sched = aql_sched_of(context);
 
 	guard(mutex)(&sched->lock);
-	if (!--context->stops)
-		aql_sched_run(sched, NULL);
+	context->stops--;
+	aql_sched_run(sched, NULL);
 }
 
 /* Whether any queue of the context has a slot. From any context. */

@@ -15,7 +15,6 @@ struct aql_context;
 struct aql_device;
 struct aql_entity;
 struct drm_aql_limits;
-struct work_struct;
 
 int aql_sched_init(struct aql_device *adev);
 void aql_sched_query(struct aql_device *adev, struct drm_aql_limits *limits);
@@ -35,7 +34,7 @@ enum aql_trap_address {
 };
 
 struct aql_context *aql_context_create(struct aql_client *client, u64 page_table_root,
-				       struct work_struct *resume_work);
+				       void (*ask_to_resume)(struct aql_client *client));
 void aql_context_destroy(struct aql_context *context);
 int aql_context_flush(struct aql_context *context, unsigned int what);
 int aql_context_set_trap(struct aql_context *context, enum aql_trap_address which, u64 address);

@@ -201,7 +201,7 @@ void aql_slots_forget(struct aql_slots *slots, struct aql_entity *entity)
 	aql_slots_unload(slots, entity);
 }
 
-/* Resets the waves of a queue that does not drain. If they survive, all waits for recovery. */
+/* Resets the waves of a queue that does not drain. If they survive, scheduling stops. */
 void aql_slots_kill(struct aql_slots *slots, struct aql_entity *entity)
 {
 	if (slots->loader->kill(entity)) {

@@ -17,9 +17,9 @@
 
 /**
  * struct aql_context - An address space.
- * @client: Its file. The policy does not look at it.
+ * @client: Its file. The policy only passes it on.
  * @domain: Whom it may share the shader cores with.
- * @resume_work: Its owner's. Queued when the address space is stopped and has work.
+ * @ask_to_resume: Tells its owner that it is stopped and has work.
  * @stops: Calls of aql_context_stop() that have not been undone.
  * @resident: How many of its queues have a slot. Also read without the lock.
  * @resident_ns: The time that its queues spent in slots which they have left.
@@ -28,7 +28,7 @@
 struct aql_context {
 	struct aql_client *client;
 	const struct aql_domain *domain;
-	struct work_struct *resume_work;
+	void (*ask_to_resume)(struct aql_client *client);
 	unsigned int stops;
 	unsigned int resident;
 	u64 resident_ns;
@@ -109,7 +109,6 @@ struct aql_slots;
  * @has_left: Whether it has. With @linger, waits for as long as an idle queue takes.
  * @kill: Resets its waves. Returns whether it has left.
  * @scrub: Clears the shader cores for @context, while no queue is loaded.
- * @ask_to_resume: Tells the owner of a stopped address space that it has work.
  */
 struct aql_loader_ops {
 	ktime_t (*now)(struct aql_slots *slots);
@@ -121,7 +120,6 @@ struct aql_loader_ops {
 	bool (*has_left)(struct aql_entity *entity, bool linger);
 	bool (*kill)(struct aql_entity *entity);
 	bool (*scrub)(struct aql_context *context);
-	void (*ask_to_resume)(struct aql_context *context);
 };
 
 /**

@@ -184,7 +184,10 @@ int aql_context_set_trap(struct aql_context *base, enum aql_trap_address which, 
 	return aql_vmid_release(context);
 }
 
-/* Flushes the TLB or the HDP, if @what has them. Without a VMID, only the HDP stays in @what. */
+/*
+ * Does the TLB and HDP flushes that @what asks for. A context with no VMID has nothing in the TLB
+ * or the caches, so then their bits are cleared from @what.
+ */
 static int aql_vmid_flush_translations(struct aql_vmid_context *context, unsigned int *what)
 {
 	struct aql_device *adev = context->base.client->adev;

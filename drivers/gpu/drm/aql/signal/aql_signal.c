@@ -37,18 +37,12 @@ static void aql_signal_test(struct aql_signals *signals, struct aql_signal *sign
  */
 static bool aql_signal_take_mail(struct aql_signals *signals, struct aql_signal *signal)
 {
-	u64 mail;
-
-	if (!signal->mailbox || aql_client_error(signals->client) || !READ_ONCE(*signal->mailbox))
+	if (!signal->mailbox || !READ_ONCE(*signal->mailbox) ||
+	    aql_client_check_faults(signals->client))
 		return false;
 
 	/* Fully ordered, so the value that came with this mail is seen next. */
-	mail = xchg(signal->mailbox, 0);
-	if (!aql_client_check_faults(signals->client))
-		return mail;
-
-	WRITE_ONCE(*signal->mailbox, mail);
-	return false;
+	return xchg(signal->mailbox, 0);
 }
 
 /* Wakes the signal that an interrupt has named. Returns whether it exists and had mail. */

@@ -54,8 +54,9 @@ static void aql_wait_fire(struct aql_watch *base, int result)
  */
 static s32 aql_wait_receipt(const struct drm_aql_wait_item *item, s64 deadline_ns)
 {
-	u32 hash = jhash(item, offsetof(typeof(*item), result), jhash(&deadline_ns, sizeof(s64), 0));
+	u32 hash = jhash(&deadline_ns, sizeof(deadline_ns), 0);
 
+	hash = jhash(item, offsetof(typeof(*item), result), hash);
 	return hash >> 2 | BIT(30);
 }
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The scheduler's policy, on a loader that is only a model, with a clock that the tests move. */
 
+#include <kunit/test-bug.h>
 #include <kunit/test.h>
 
 #include "sched/aql_policy.h"
@@ -28,7 +29,6 @@ struct model_queue {
 struct model_context {
 	struct aql_context context;
 	struct model *model;
-	unsigned int resume_requests;
 };
 
 struct model {
@@ -38,7 +38,7 @@ struct model {
 	struct aql_domain domains[2];
 	/* The domain whose waves have run since the last scrub, or NULL. */
 	const struct aql_domain *dirty;
-	unsigned int scrubs;
+	unsigned int scrubs, resume_requests;
 	struct model_context contexts[CONTEXTS];
 	struct model_queue queues[QUEUES];
 	unsigned int queue_count;
@@ -115,9 +115,11 @@ static bool model_scrub(struct aql_context *context)
 	return true;
 }
 
-static void model_ask_to_resume(struct aql_context *context)
+static void model_ask_to_resume(struct aql_client *client)
 {
-	to_context(context)->resume_requests++;
+	struct model *model = kunit_get_current_test()->priv;
+
+	model->resume_requests++;
 }
 
 static const struct aql_loader_ops model_loader = {
@@ -130,7 +132,6 @@ static const struct aql_loader_ops model_loader = {
 	.has_left = model_has_left,
 	.kill = model_kill,
 	.scrub = model_scrub,
-	.ask_to_resume = model_ask_to_resume,
 };
 
 static struct aql_progress model_probe(void *owner)
@@ -170,9 +171,12 @@ static int model_init(struct kunit *test)
 	model->policy.drain_timeout = 500 * MS;
 
 	for (int i = 0; i < ARRAY_SIZE(model->domains); i++)
-		model->domains[i] = (struct aql_domain){ KUIDT_INIT(i), &init_user_ns, &init_pid_ns };
+		model->domains[i] = (struct aql_domain){
+			KUIDT_INIT(i), &init_user_ns, &init_pid_ns,
+		};
 	for (int i = 0; i < CONTEXTS; i++) {
 		model->contexts[i].model = model;
+		model->contexts[i].context.ask_to_resume = model_ask_to_resume;
 		model->contexts[i].context.domain = &model->domains[i == OTHER_USER];
 	}
 	return 0;
@@ -191,7 +195,7 @@ static void run_pass(struct model *model)
 	model->next = aql_policy_run(&model->policy);
 }
 
-/* Moves the clock on, and runs the passes that the policy asks for, a millisecond apart at least. */
+/* Moves the clock on, and runs the passes that the policy asks for, at least 1 ms apart. */
 static void let_pass(struct model *model, unsigned int ms)
 {
 	ktime_t end = model->now + ms * MS;
@@ -359,6 +363,25 @@ static void missed_deadline_kills_only_a_queue_with_waves(struct kunit *test)
 	KUNIT_EXPECT_TRUE(test, is_loaded(&model->queues[1]));
 }
 
+static void deadline_counts_from_a_packet_that_started_just_before_a_drain(struct kunit *test)
+{
+	struct model *model = test->priv;
+	struct model_queue *queue = add(model, 0, AQL_READY);
+
+	queue->running = true;
+	queue->entity.deadline = 1000 * MS;
+	run_pass(model);
+	let_pass(model, 240);
+	queue->progress.read_index++;
+	aql_slots_drain(&model->policy.slots, &queue->entity);
+	run_pass(model);
+
+	let_pass(model, 1000);
+	KUNIT_EXPECT_FALSE(test, queue->entity.killed);
+	let_pass(model, 150);
+	KUNIT_EXPECT_TRUE(test, queue->entity.killed);
+}
+
 static void waves_that_survive_a_reset_stop_all_scheduling(struct kunit *test)
 {
 	struct model *model = test->priv;
@@ -439,10 +462,10 @@ static void stopped_context_is_asked_to_resume_only_for_work(struct kunit *test)
 	model->contexts[0].context.stops = 1;
 	queue = add(model, 0, AQL_IDLE);
 	let_pass(model, 100);
-	KUNIT_EXPECT_EQ(test, model->contexts[0].resume_requests, 0);
+	KUNIT_EXPECT_EQ(test, model->resume_requests, 0);
 
 	set_activity(queue, AQL_READY);
-	KUNIT_EXPECT_GT(test, model->contexts[0].resume_requests, 0);
+	KUNIT_EXPECT_GT(test, model->resume_requests, 0);
 	KUNIT_EXPECT_EQ(test, queue->loads, 0);
 
 	model->contexts[0].context.stops = 0;
@@ -487,6 +510,7 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(high_priority_goes_first_unless_low_has_waited_long),
 	KUNIT_CASE(long_kernel_is_never_killed_and_another_gives_way),
 	KUNIT_CASE(missed_deadline_kills_only_a_queue_with_waves),
+	KUNIT_CASE(deadline_counts_from_a_packet_that_started_just_before_a_drain),
 	KUNIT_CASE(waves_that_survive_a_reset_stop_all_scheduling),
 	KUNIT_CASE(heat_stops_all_queues_until_it_is_over),
 	KUNIT_CASE(a_pass_probes_a_bounded_number_and_all_get_their_turn),
