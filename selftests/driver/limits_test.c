@@ -247,7 +247,7 @@ TEST_F_TIMEOUT(limits, imports_stop_at_the_size_of_the_machine, LONG_TIMEOUT)
 	};
 	struct gpu *importer = gpu_open();
 
-	for (uint64_t imported = 0; imported < memory; imported += size) {
+	for (uint64_t imported = size; imported <= memory; imported += size) {
 		ASSERT_EQ(0, gpu_ioctl(importer, DRM_IOCTL_AQL_GEM_IMPORT, &import));
 	}
 	EXPECT_EQ(-ENOMEM, gpu_ioctl(importer, DRM_IOCTL_AQL_GEM_IMPORT, &import));

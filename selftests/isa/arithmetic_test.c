@@ -14,6 +14,8 @@
 
 #define ITEMS		(4 * GROUP_SIZE + 7)
 #define TIMEOUT_SECONDS	120
+/* Enough for the kernel that recurses, eight calls deep. */
+#define STACK_BYTES	1024
 
 FIXTURE(arithmetic) {
 	struct aql_device *device;
@@ -65,6 +67,7 @@ TEST_F_TIMEOUT(arithmetic, matches_the_cpu, TIMEOUT_SECONDS)
 		memset(out, 0, ITEMS * sizeof(*out));
 		ASSERT_AQL(aql_module_kernel(module, test->name, &launch.kernel));
 		ASSERT_EQ(variant->wave_size, aql_kernel_info(launch.kernel)->wave_size);
+		launch.dynamic_stack = STACK_BYTES * aql_kernel_info(launch.kernel)->dynamic_stack;
 		ASSERT_AQL(aql_launch(queue, &launch));
 		ASSERT_AQL(aql_queue_finish(queue, AQL_FOREVER));
 		EXPECT_TRUE(lane_check(test, in, out, ITEMS));
