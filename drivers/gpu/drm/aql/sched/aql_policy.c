@@ -330,8 +330,6 @@ static void aql_pass_settle_watched(struct aql_pass *pass)
 			aql_pass_load(pass, entity);
 		} else if (entity->activity == AQL_IDLE) {
 			aql_slots_park(slots, entity);
-			if (entity->place != AQL_PLACE_PARKED)
-				aql_pass_again_at(pass, pass->now);
 		} else {
 			aql_context_ask_to_resume(entity->context);
 			list_move_tail(&entity->link, &blocked);
@@ -405,11 +403,15 @@ ktime_t aql_policy_run(struct aql_policy *policy)
 
 	if (!policy->too_hot_since && aql_slots_usable(slots)) {
 		aql_pass_probe_watched(&pass);
+		slots->ready_grew = false;
 		aql_pass_share_cores(&pass);
 		aql_pass_load_ready(&pass);
 		aql_pass_settle_watched(&pass);
 		aql_pass_load_parked(&pass);
 		aql_pass_give_unused_cores(&pass);
+		/* A queue that was rung on its way out is back in line, and may be unseen. */
+		if (slots->ready_grew)
+			aql_pass_again_at(&pass, pass.now);
 		if (!list_empty(&slots->watched))
 			aql_pass_back_off(&pass, slots->changed_at);
 	}

@@ -84,6 +84,7 @@ void aql_slots_make_ready(struct aql_slots *slots, struct aql_entity *entity)
 		if (before->due <= entity->due)
 			break;
 	list_add(&entity->link, &before->link);
+	slots->ready_grew = true;
 }
 
 /* Finds the place of a queue that has no slot, after its goal or its work has changed. */

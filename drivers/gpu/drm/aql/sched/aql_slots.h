@@ -129,6 +129,7 @@ struct aql_loader_ops {
  * @entities: The queue in each slot.
  * @taken: Which of @entities are set.
  * @ready: The queues in %AQL_PLACE_READY, the one that is due first at the head.
+ * @ready_grew: A queue has joined @ready since the policy last began to go through it.
  * @watched: Those in %AQL_PLACE_WATCHED, the one to be probed next at the head.
  * @parked: Those in %AQL_PLACE_PARKED, in the order of their parking.
  * @changed_at: When a queue last came or went.
@@ -140,6 +141,7 @@ struct aql_slots {
 	struct aql_entity *entities[AQL_MAX_SLOTS];
 	unsigned long taken;
 	struct list_head ready, watched, parked;
+	bool ready_grew;
 	ktime_t changed_at;
 	bool stuck;
 };

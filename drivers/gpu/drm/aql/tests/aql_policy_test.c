@@ -21,6 +21,8 @@ struct model_queue {
 	bool running, immortal;
 	/* The client submits a packet just as the driver rings, this many times. */
 	unsigned int races;
+	/* The client submits a packet just as the queue is asked to drain. */
+	bool rings_on_drain;
 	u64 doorbell;
 	unsigned int loads, probes;
 	bool stopped, parked;
@@ -93,6 +95,12 @@ static void model_ring(struct aql_entity *entity, u64 index)
 
 static void model_drain(struct aql_entity *entity)
 {
+	struct model_queue *queue = to_queue(entity);
+
+	if (queue->rings_on_drain) {
+		queue->progress.activity = AQL_READY;
+		queue->progress.write_index++;
+	}
 }
 
 static bool model_has_left(struct aql_entity *entity, bool linger)
@@ -454,6 +462,20 @@ static void doorbell_ends_at_the_last_packet_after_a_race(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, model->next, KTIME_MAX);
 }
 
+static void idle_queue_that_is_rung_as_it_gives_way_comes_back(struct kunit *test)
+{
+	struct model *model = test->priv;
+	struct model_queue *victim = &model->queues[0];
+
+	fill(model, AQL_IDLE, false);
+	victim->rings_on_drain = true;
+	KUNIT_EXPECT_TRUE(test, is_loaded(add(model, SLOTS, AQL_READY)));
+	KUNIT_EXPECT_FALSE(test, is_loaded(victim));
+
+	let_pass(model, 2);
+	KUNIT_EXPECT_TRUE(test, is_loaded(victim));
+}
+
 static void stopped_context_is_asked_to_resume_only_for_work(struct kunit *test)
 {
 	struct model *model = test->priv;
@@ -515,6 +537,7 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(heat_stops_all_queues_until_it_is_over),
 	KUNIT_CASE(a_pass_probes_a_bounded_number_and_all_get_their_turn),
 	KUNIT_CASE(doorbell_ends_at_the_last_packet_after_a_race),
+	KUNIT_CASE(idle_queue_that_is_rung_as_it_gives_way_comes_back),
 	KUNIT_CASE(stopped_context_is_asked_to_resume_only_for_work),
 	KUNIT_CASE(busy_domains_alternate_with_a_scrub_between),
 	KUNIT_CASE(endless_kernel_keeps_the_cores_and_its_domain_goes_on),
