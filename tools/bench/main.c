@@ -27,6 +27,9 @@ static const struct row {
 	{ "launch", row_launch, OUR_DRIVER },
 	{ "bind_growth", row_bind_growth, OUR_DRIVER },
 	{ "sched_growth", row_sched_growth, OUR_DRIVER },
+	{ "alloc_growth", row_alloc_growth, OUR_DRIVER },
+	{ "signal_growth", row_signal_growth, OUR_DRIVER },
+	{ "queue_growth", row_queue_growth, OUR_DRIVER },
 	{ "wake_scale", row_wake_scale, OUR_DRIVER },
 	{ "validate", row_validate, NO_GPU },
 	{}

@@ -29,6 +29,11 @@ void row_bind_growth(const char *row, const struct driver *driver);
 void row_sched_growth(const char *row, const struct driver *driver);
 void row_memory(const char *row, const struct driver *driver);
 
+/* tenths.c */
+void row_alloc_growth(const char *row, const struct driver *driver);
+void row_signal_growth(const char *row, const struct driver *driver);
+void row_queue_growth(const char *row, const struct driver *driver);
+
 /* main.c. Forks, and returns true in the child; the parent waits for it to succeed. */
 bool in_child(void);
 
