@@ -27,7 +27,9 @@
 #define AQL_MAX_PRIVATE_SEGMENT		(AQL_MAX_WAVE_SCRATCH / 32)
 
 #define AQL_KERNEL_OBJECT_ALIGN		64U
+/* What HSA asks for, and what the hardware is known to take: tinygrad aligns to 8. */
 #define AQL_KERNARG_ALIGN		16U
+#define AQL_KERNARG_LEAST_ALIGN		8U
 #define AQL_SIGNAL_ALIGN		64U
 
 /* Fills in @v and returns false, so that a check can end with it. */
@@ -129,7 +131,7 @@ static inline bool aql_validate_dispatch(const struct aql_dispatch_packet *p,
 	       aql_rule_aligned(v, DRM_AQL_FIELD_KERNEL_OBJECT, p->kernel_object,
 				AQL_KERNEL_OBJECT_ALIGN) &&
 	       aql_rule_aligned(v, DRM_AQL_FIELD_KERNARG_ADDRESS, p->kernarg_address,
-				AQL_KERNARG_ALIGN) &&
+				AQL_KERNARG_LEAST_ALIGN) &&
 	       aql_rule_aligned(v, DRM_AQL_FIELD_COMPLETION_SIGNAL, p->completion_signal,
 				AQL_SIGNAL_ALIGN);
 }
@@ -156,6 +158,8 @@ static inline bool aql_validate_dispatch_strict(const struct aql_dispatch_packet
 	return aql_validate_axis(0, p->setup, p->workgroup_size_x, p->grid_size_x, v) &&
 	       aql_validate_axis(1, p->setup, p->workgroup_size_y, p->grid_size_y, v) &&
 	       aql_validate_axis(2, p->setup, p->workgroup_size_z, p->grid_size_z, v) &&
+	       aql_rule_aligned(v, DRM_AQL_FIELD_KERNARG_ADDRESS, p->kernarg_address,
+				AQL_KERNARG_ALIGN) &&
 	       aql_rule_reserved(v, DRM_AQL_FIELD_RESERVED2, p->reserved2);
 }
 

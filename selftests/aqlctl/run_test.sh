@@ -170,7 +170,8 @@ for mode in "" --direct; do
 	set -- ${mode:+"$mode"}
 	check "a page fault $mode" \
 		fails "0x1000" add "$@" -g 1 -w 1 inout:files/kept u64:0x1000 u32:0
-	check "a kernel that aborts $mode" fails "" aborts "$@" -g 1 -w 1 inout:files/kept
+	check "a kernel that aborts $mode" \
+		fails "trap" aborts "$@" -g 1 -w 1 inout:files/kept
 	check "a kernel that never ends $mode" \
 		fails "--timeout" endless "$@" -g 1 -w 1 --timeout 0.2 inout:files/kept
 done

@@ -96,6 +96,24 @@ TEST_F(fault, illegal_instruction)
 		  status_after(self->queue, dispatch(self->gpu, "illegal")).state);
 }
 
+TEST_F(fault, trap)
+{
+	EXPECT_EQ(DRM_AQL_VM_TRAP, status_after(self->queue, dispatch(self->gpu, "trap")).state);
+}
+
+/* The ids pass over the messages that mean a trap. */
+TEST_F(fault, no_signal_that_a_wave_sets_is_taken_for_a_trap)
+{
+	struct drm_aql_signal_create args = {};
+
+	for (int i = 0; i < 0x800; i++) {
+		ASSERT_EQ(0, gpu_ioctl(self->gpu, DRM_IOCTL_AQL_SIGNAL_CREATE, &args));
+		ASSERT_TRUE(args.signal_id < 0x400 || args.signal_id > 0x7ff);
+	}
+	EXPECT_EQ(0, queue_run(self->queue, dispatch(self->gpu, "interrupt", 0x3ff, 1)));
+	EXPECT_EQ(0, queue_run(self->queue, dispatch(self->gpu, "interrupt", 0x800, 1)));
+}
+
 TEST_F(fault, address_in_no_aperture)
 {
 	EXPECT_EQ(DRM_AQL_VM_MEMORY_VIOLATION,

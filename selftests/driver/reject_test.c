@@ -240,8 +240,8 @@ TEST_F(validator, fields_that_the_hardware_does_not_check)
 	EXPECT_REJECTED(queue, changed(packet, dispatch.grid_size_y, 0), GRID_SIZE_Y, TOO_SMALL, 0,
 			1);
 	EXPECT_REJECTED(queue, changed(packet, dispatch.reserved0, 1), RESERVED0, RESERVED, 1, 0);
-	EXPECT_REJECTED(queue, changed(packet, dispatch.kernarg_address, kernarg + 8),
-			KERNARG_ADDRESS, MISALIGNED, kernarg + 8, 16);
+	EXPECT_REJECTED(queue, changed(packet, dispatch.kernarg_address, kernarg + 4),
+			KERNARG_ADDRESS, MISALIGNED, kernarg + 4, 8);
 	EXPECT_REJECTED(queue, changed(packet, dispatch.private_segment_size, scratch + 1),
 			PRIVATE_SEGMENT_SIZE, TOO_LARGE, scratch + 1, scratch);
 	EXPECT_REJECTED(queue, changed(barrier_on(NULL), barrier.reserved1, 9), RESERVED1, RESERVED,
@@ -366,17 +366,20 @@ TEST_F(validator, strict_queue_refuses_what_runtimes_get_away_with)
 	struct queue *strict = queue_new(self->gpu, DRM_AQL_QUEUE_CHECKED,
 					 .flags = DRM_AQL_QUEUE_STRICT);
 	union aql_packet packet = good(self->gpu);
+	uint64_t kernarg = packet.dispatch.kernarg_address + 8;
 	const union aql_packet lax[] = {
 		changed(packet, dispatch.reserved2, 5),
 		changed(packet, dispatch.grid_size_x, 10),
 		changed(packet, dispatch.grid_size_y, 2),
 		pm4_write(self->gpu, address_of(gpu_alloc(self->gpu, 4)), 1),
+		changed(dispatch(self->gpu, "nop"), dispatch.kernarg_address, kernarg),
 	};
 
 	EXPECT_REJECTED(strict, lax[0], RESERVED2, RESERVED, 5, 0);
 	EXPECT_REJECTED(strict, lax[1], GRID_SIZE_X, GRID_BELOW_WORKGROUP, 10, 64);
 	EXPECT_REJECTED(strict, lax[2], GRID_SIZE_Y, UNUSED_DIMENSION, 2, 1);
 	EXPECT_REJECTED(strict, lax[3], HEADER, VENDOR_FORMAT, 1, 0);
+	EXPECT_REJECTED(strict, lax[4], KERNARG_ADDRESS, MISALIGNED, kernarg, 16);
 	EXPECT_TRUE(runs(strict, packet));
 	for (size_t i = 0; i < ARRAY_SIZE(lax); i++)
 		EXPECT_EQ(0, queue_run(self->queue, lax[i]));

@@ -104,7 +104,8 @@ TEST_F(results, constructors_and_destructors_run_once)
 	aql_module_unload(module);
 	EXPECT_EQ(1U, words[2]);
 
-	read_answer(CONTEXT, load(CONTEXT->device, "lifetime"));
+	/* The same code, as the second translation unit of three. */
+	EXPECT_EQ(42U, read_answer(CONTEXT, load(CONTEXT->device, "fatbin"))[0]);
 	aql_device_close(CONTEXT->device);
 	CONTEXT->device = NULL;
 	EXPECT_EQ(2U, words[2]);

@@ -20,6 +20,11 @@ kernel void increment(global uint *total)
 	++*total;
 }
 
+kernel void illegal(void)
+{
+	__asm__ volatile("v_illegal");
+}
+
 kernel void trap(void)
 {
 	__builtin_trap();

@@ -6,6 +6,7 @@
 #include <fcntl.h>
 #include <semaphore.h>
 #include <sys/mman.h>
+#include <sys/sendfile.h>
 #include <sys/syscall.h>
 #include <time.h>
 
@@ -190,19 +191,30 @@ static hsa_signal_value_t finish(FIXTURE_DATA(hsa) *self, hsa_signal_value_t lef
 					 PATIENCE_S * 1000000000ULL, HSA_WAIT_STATE_BLOCKED);
 }
 
+/* The real stderr, while the test's goes to a file. */
+static int saved_stderr;
+
+/* Shows why the runtime has aborted, which would otherwise stay in that file. */
+static void show_captured(int number)
+{
+	sendfile(saved_stderr, STDERR_FILENO, &(off_t){ 0 }, MIB);
+}
+
 /* Submits a packet that is to fail, and waits for a callback. Returns whether one came. */
 static bool fail_with(FIXTURE_DATA(hsa) *self, hsa_kernel_dispatch_packet_t packet)
 {
 	const struct timespec deadline = { .tv_sec = time(NULL) + PATIENCE_S };
-	int saved = dup(STDERR_FILENO);
 	bool called;
 
+	saved_stderr = dup(STDERR_FILENO);
+	signal(SIGABRT, show_captured);
 	self->stderr_fd = memfd_create("stderr", 0);
 	dup2(self->stderr_fd, STDERR_FILENO);
 	submit(self, packet, 1);
 	called = !sem_timedwait(&self->called_back, &deadline);
-	dup2(saved, STDERR_FILENO);
-	close(saved);
+	signal(SIGABRT, SIG_DFL);
+	dup2(saved_stderr, STDERR_FILENO);
+	close(saved_stderr);
 	ksft_print_msg("%.*s\n", (int)strcspn(self->printed_by_then, "\n"), self->printed_by_then);
 	return called;
 }
@@ -262,8 +274,15 @@ HSA_TEST(unmapped_arguments)
 HSA_TEST(trap_reaches_the_callback)
 {
 	ASSERT_TRUE(fail_with(self, dispatch_of(self, "trap.kd")));
+	EXPECT_EQ(HSA_STATUS_ERROR_EXCEPTION, self->queue_error);
+	EXPECT_PRINTED("ran into a trap");
+}
+
+HSA_TEST(illegal_instruction_reaches_the_callback)
+{
+	ASSERT_TRUE(fail_with(self, dispatch_of(self, "illegal.kd")));
 	EXPECT_EQ(HSA_STATUS_ERROR_ILLEGAL_INSTRUCTION, self->queue_error);
-	EXPECT_PRINTED("instruction");
+	EXPECT_PRINTED("illegal instruction");
 }
 
 /* The kernel's wave runs on after the fault, and completes the signal. */

@@ -195,7 +195,7 @@ KERNEL illegal(void)
 
 KERNEL trap(void)
 {
-	__asm__ volatile("s_trap 2");
+	__builtin_trap();
 }
 
 /* Stores the id of the trap in the first word of the trap memory, and ends the wave. */

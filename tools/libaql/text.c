@@ -47,6 +47,7 @@ const char *aql_vm_state_name(uint32_t state)
 		[DRM_AQL_VM_RESET_INNOCENT] = "reset-innocent",
 		[DRM_AQL_VM_FAULTS_MISSED] = "faults-missed",
 		[DRM_AQL_VM_PAGES_REPLACED] = "pages-replaced",
+		[DRM_AQL_VM_TRAP] = "trap",
 	};
 
 	return NAME_OF(names, state);
@@ -227,6 +228,7 @@ static int describe_vm(const struct drm_aql_vm_status *status, char *text, size_
 			"the GPU's interrupts overflowed, and page faults may have been missed",
 		[DRM_AQL_VM_PAGES_REPLACED] =
 			"registered memory was replaced, and the GPU could not follow",
+		[DRM_AQL_VM_TRAP] = "a kernel ran into a trap, such as a failed assertion",
 	};
 	const char *access = status->fault_access & DRM_AQL_FAULT_EXECUTE ? "code fetch from" :
 			     status->fault_access & DRM_AQL_FAULT_WRITE ? "write to" : "read from";

@@ -394,7 +394,8 @@ struct drm_aql_vm_bind {
  * @DRM_AQL_VM_ERROR_SIGNAL: Id of a signal to wake when the file is lost. Like all
  *	others, its watches then fire with ``EIO``.
  * @DRM_AQL_VM_TRAP_HANDLER: Address of the code that ``s_trap`` enters, a
- *	multiple of 256. ``EBUSY`` while the file has queues.
+ *	multiple of 256; without one, ``s_trap`` does nothing. ``EBUSY`` while the
+ *	file has queues.
  * @DRM_AQL_VM_TRAP_MEMORY: Address of that code's data, likewise.
  */
 enum drm_aql_vm_param {
@@ -429,6 +430,8 @@ struct drm_aql_vm_set_param {
  * @DRM_AQL_VM_PAGES_REPLACED: The process unmapped or replaced a page of a user
  *	pointer that held a live queue, signal or event ring; or there was no memory
  *	with which to follow a change to a user pointer.
+ * @DRM_AQL_VM_TRAP: A kernel ended itself, by ``assert()``, ``abort()`` or
+ *	``__builtin_trap()``, in a file that has no trap handler.
  */
 enum drm_aql_vm_state {
 	DRM_AQL_VM_OK,
@@ -440,6 +443,7 @@ enum drm_aql_vm_state {
 	DRM_AQL_VM_RESET_INNOCENT,
 	DRM_AQL_VM_FAULTS_MISSED,
 	DRM_AQL_VM_PAGES_REPLACED,
+	DRM_AQL_VM_TRAP,
 };
 
 /* The faulting access. */
@@ -821,7 +825,8 @@ struct drm_aql_queue_status {
  *	input, and ``EEXIST`` says that it is taken.
  *
  * The wake count starts at 0. Each interrupt that names the id, from a packet or
- * from ``s_sendmsg``, and each notify adds one and tests the watches.
+ * from ``s_sendmsg``, and each notify adds one and tests the watches. A message
+ * from 0x400 to 0x7ff is how a wave reports a trap, so the kernel chooses no such id.
  */
 struct drm_aql_signal_create {
 	__u64 address;

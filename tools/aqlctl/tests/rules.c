@@ -95,7 +95,7 @@ static void judge_dispatch(struct court *court)
 	at_most(court, "group_segment_size", DRM_AQL_RULE_TOO_LARGE, get(court, 28, 4), 65536);
 	rule(court, "kernel_object", DRM_AQL_RULE_NULL, 0, 0, !code, code <= 64);
 	multiple(court, "kernel_object", code, 64);
-	multiple(court, "kernarg_address", get(court, 40, 8), 16);
+	multiple(court, "kernarg_address", get(court, 40, 8), 8);
 	multiple(court, "completion_signal", get(court, 56, 8), 64);
 }
 
@@ -103,6 +103,7 @@ static void judge_strictly(struct court *court)
 {
 	bool applies = court->applies;
 
+	multiple(court, "kernarg_address", get(court, 40, 8), 16);
 	zero(court, "reserved2", get(court, 48, 8));
 	for (unsigned int axis = 0; axis < 3; axis++)
 		at_least(court, grid_names[axis], DRM_AQL_RULE_GRID_BELOW_WORKGROUP,

@@ -369,7 +369,8 @@ static enum outcome start_dispatch(struct job *job)
 
 	if (packet->reserved || job->packet.setup >> 2)
 		undefined_use("a dispatch has reserved bits set");
-	if (packet->descriptor % 64 || dispatch->launch.entry % 256 || packet->kernarg % 16)
+	/* HSA aligns arguments to 16 bytes, but tinygrad's ops_amd.py runs on cards with 8. */
+	if (packet->descriptor % 64 || dispatch->launch.entry % 256 || packet->kernarg % 8)
 		undefined_use("a descriptor, entry point or kernarg buffer is misaligned");
 	if (!packet->grid[0] || !packet->grid[1] || !packet->grid[2]) {
 		undefined_use("a dispatch has an empty grid");

@@ -179,17 +179,18 @@ OP(SOPP, 3, sleep, none, none, none, none, .emit = emit_suspend, .detail = WAVE_
 OP(SOPP, 48, endpgm, none, none, none, none, .emit = emit_suspend, .detail = WAVE_ENDED);
 OP(SOPP, 61, barrier, none, none, none, none, .emit = emit_suspend, .detail = WAVE_AT_BARRIER);
 
-/* The handler finds the address of the s_trap in TTMP0 and TTMP1, and the id above it. */
+/*
+ * The handler finds the address of the s_trap in TTMP0 and TTMP1, and the id above it. With traps
+ * off, s_trap does nothing (ISA guide, 3.4.9); nor does it in a privileged wave, which LLVM knows
+ * as FeaturePrivEnabledTrap2NopBug.
+ */
 static UOP(trap)
 {
-	if (w->group->trap_handler && !w->privileged) {
-		set_privileged(w, true);
-		write_pair(w, R_TTMP, (u->pc << 16 >> 16) | (u64)(u8)u->imm << 48);
-		return leave(w, u, w->group->trap_handler & ~3ull);
-	}
-	isa_raise(w, ISA_FAULT_TRAP, u->pc, "s_trap %u", (u8)u->imm);
-	w->group->fault.trap_id = (u8)u->imm;
-	return NULL;
+	if (!w->group->trap_handler || w->privileged)
+		return leave(w, u, u->pc + 4);
+	set_privileged(w, true);
+	write_pair(w, R_TTMP, (u->pc << 16 >> 16) | (u64)(u8)u->imm << 48);
+	return leave(w, u, w->group->trap_handler & ~3ull);
 }
 
 static UOP(return_from_handler)

@@ -93,7 +93,6 @@ enum isa_fault_kind {
 	ISA_FAULT_VIOLATION,	/* @address is in no aperture, or an atomic is misaligned */
 	ISA_FAULT_ILLEGAL,	/* the hardware rejects this instruction too */
 	ISA_FAULT_UNKNOWN,	/* the core does not implement this instruction */
-	ISA_FAULT_TRAP,		/* s_trap with @trap_id, and no handler to take it */
 	ISA_FAULT_HALT,		/* s_sethalt, s_sendmsghalt or STATUS.HALT */
 };
 
@@ -102,7 +101,6 @@ struct isa_fault {
 	uint64_t pc;
 	uint64_t address;
 	unsigned int access;
-	unsigned int trap_id;
 	char text[160];		/* one line: the cause, the address or instruction, the pc */
 };
 

@@ -18,6 +18,7 @@ enum queue_error {
 	QUEUE_ERROR_VENDOR_FORMAT = 0x100,
 	QUEUE_ERROR_APERTURE = 0x20000000,
 	QUEUE_ERROR_INSTRUCTION = 0x40000000,
+	QUEUE_ERROR_TRAP = 0x80000000,
 };
 
 /* How one queue's error reaches the runtime, and how far it has come. */

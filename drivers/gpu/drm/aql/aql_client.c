@@ -141,6 +141,7 @@ const char *aql_client_state_name(u32 state)
 		[DRM_AQL_VM_RESET_INNOCENT] = "reset-innocent",
 		[DRM_AQL_VM_FAULTS_MISSED] = "faults-missed",
 		[DRM_AQL_VM_PAGES_REPLACED] = "pages-replaced",
+		[DRM_AQL_VM_TRAP] = "trap",
 	};
 
 	return names[state];

@@ -66,7 +66,6 @@ static void test_faults(void)
 	expect_fault("unknown", 0, ISA_FAULT_UNKNOWN, "unknown instruction f0000f00 00000000");
 	expect_fault("high_register", 0, ISA_FAULT_ILLEGAL, "beyond the wave's allocation");
 	expect_fault("halt", 0, ISA_FAULT_HALT, "halted");
-	expect_fault("trap", 0, ISA_FAULT_TRAP, "s_trap 2");
 	expect_fault("load", 1ull << 50, ISA_FAULT_VIOLATION, "reading 0x4000000000000");
 	expect_fault("atomic_add", page + 2, ISA_FAULT_VIOLATION, "misaligned atomic");
 	expect_fault("scratch_overrun", 0, ISA_FAULT_VIOLATION, "scratch overrun writing 0x40");
@@ -135,6 +134,7 @@ static void test_launch(void)
 	tap_result(message_of(launch) > 0, "an undefined register holds junk");
 
 	launch = launch_of(program("trap"), 0);
+	tap_result(message_of(launch) == 7, "s_trap does nothing without a handler");
 	launch.trap_handler = (uintptr_t)program("handler");
 	launch.trap_memory = 0x123400;
 	tap_result(message_of(launch) == 0x1234 + 2, "s_trap enters the handler, which returns");

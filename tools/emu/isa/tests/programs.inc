@@ -10,7 +10,7 @@ entry unknown
 	image_load v[0:3], v0, s[0:7] dmask:0xf dim:SQ_RSRC_IMG_1D
 
 entry trap
-	s_nop 0
+	s_mov_b32 m0, 7
 	s_trap 2
 	s_sendmsg sendmsg(MSG_INTERRUPT)
 	s_endpgm

@@ -51,12 +51,25 @@ struct aql_hw_info {
 	u32 doorbell_bytes;
 };
 
+/*
+ * Without a trap handler, s_trap does nothing. So LLVM follows it with a message in this range,
+ * which is "wave abort" above the queue's doorbell id, and then halts the wave.
+ */
+#define AQL_HW_TRAP_MESSAGE_FIRST	0x400
+#define AQL_HW_TRAP_MESSAGE_LAST	0x7ff
+
+static inline bool aql_hw_is_trap_message(u32 message)
+{
+	return message >= AQL_HW_TRAP_MESSAGE_FIRST && message <= AQL_HW_TRAP_MESSAGE_LAST;
+}
+
 enum aql_hw_event_type {
 	AQL_HW_EVENT_COMPLETION,	/* pasid, id */
 	AQL_HW_EVENT_WAVE_MESSAGE,	/* pasid, id */
 	AQL_HW_EVENT_BAD_PACKET,	/* pasid, id (doorbell slot within its 8 KiB), code */
 	AQL_HW_EVENT_PAGE_FAULT,	/* pasid, address, read, write, execute */
 	AQL_HW_EVENT_ILLEGAL_INSTRUCTION, /* pasid */
+	AQL_HW_EVENT_TRAP,		/* pasid */
 	AQL_HW_EVENT_MEMORY_VIOLATION,	/* pasid */
 	AQL_HW_EVENT_PRIVILEGED,	/* pasid */
 	AQL_HW_EVENT_FAULTS_MISSED,	/* pasid: if it has queues loaded, they may have faulted */

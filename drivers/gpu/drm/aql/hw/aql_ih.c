@@ -81,8 +81,9 @@ static bool decode_wave(u32 context0, u32 context1, struct aql_hw_event *event)
 {
 	switch (FIELD_GET(WAVE1_KIND, context1)) {
 	case WAVE_KIND_MESSAGE:
-		event->type = AQL_HW_EVENT_WAVE_MESSAGE;
 		event->id = FIELD_GET(WAVE0_MESSAGE, context0);
+		event->type = aql_hw_is_trap_message(event->id) ? AQL_HW_EVENT_TRAP :
+								  AQL_HW_EVENT_WAVE_MESSAGE;
 		return true;
 	case WAVE_KIND_ERROR:
 		/* The remaining errors are of memory too: a wave has read corrupt data. */

@@ -160,6 +160,21 @@ static int aql_signal_find_memory(struct aql_vm *vm, struct aql_signal *signal,
 	return 0;
 }
 
+/* Takes the next free id that a wave can send without being taken for a trap. */
+static int aql_signal_alloc_id(struct aql_signals *signals, struct aql_signal *signal, u32 *id)
+{
+	for (;;) {
+		int err = __xa_alloc_cyclic(&signals->ids, id, signal,
+					    XA_LIMIT(1, AQL_MAX_SIGNAL_ID), &signals->next_id,
+					    GFP_KERNEL);
+
+		if (err < 0 || !aql_hw_is_trap_message(*id))
+			return err;
+		__xa_erase(&signals->ids, *id);
+		signals->next_id = AQL_HW_TRAP_MESSAGE_LAST + 1;
+	}
+}
+
 /* Gives the signal its id, and fills in its ``amd_signal_t``. */
 static int aql_signal_publish(struct aql_signals *signals, struct aql_signal *signal,
 			      struct drm_aql_signal_create *args)
@@ -178,9 +193,7 @@ static int aql_signal_publish(struct aql_signals *signals, struct aql_signal *si
 	if (args->flags & DRM_AQL_SIGNAL_WITH_ID)
 		err = __xa_insert(&signals->ids, args->signal_id, signal, GFP_KERNEL);
 	else
-		err = __xa_alloc_cyclic(&signals->ids, &args->signal_id, signal,
-					XA_LIMIT(1, AQL_MAX_SIGNAL_ID), &signals->next_id,
-					GFP_KERNEL);
+		err = aql_signal_alloc_id(signals, signal, &args->signal_id);
 	if (err < 0) {
 		signals->count--;
 		return err == -EBUSY ? -EEXIST : err;
