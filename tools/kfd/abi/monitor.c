@@ -66,11 +66,20 @@ static bool explain_if_busy(struct queue *queue, void *unused)
 	return false;
 }
 
-/* Fails only a queue that had work, since ROCr aborts on an error in one of its internal queues. */
+/* Fails a queue whose packets are not all known to have completed. */
 static bool fail_if_explained(struct queue *queue, void *error)
 {
 	return queue->error.explained && !queue->paused &&
 	       rejection_deliver_loss(&queue->error, *(enum queue_error *)error);
+}
+
+/* Fails a queue that the hardware has not finished reading, which is the stronger evidence. */
+static bool fail_if_unread(struct queue *queue, void *error)
+{
+	struct drm_aql_queue_status status;
+
+	return !rejection_status(&queue->error, &status) &&
+	       status.read_index < status.write_index && fail_if_explained(queue, error);
 }
 
 static void explain_loss(const struct gpu *gpu, const struct drm_aql_vm_status *vm)
@@ -94,6 +103,9 @@ static void deliver_loss(const struct gpu *gpu, const struct drm_aql_vm_status *
 	case DRM_AQL_VM_ILLEGAL_INSTRUCTION:
 		error = QUEUE_ERROR_INSTRUCTION;
 		break;
+	case DRM_AQL_VM_TRAP:
+		error = QUEUE_ERROR_TRAP;
+		break;
 	case DRM_AQL_VM_MEMORY_VIOLATION:
 		error = QUEUE_ERROR_APERTURE;
 		break;
@@ -104,7 +116,9 @@ static void deliver_loss(const struct gpu *gpu, const struct drm_aql_vm_status *
 		raise_hardware_exception(gpu);
 		return;
 	}
-	if (!queue_visit(gpu, fail_if_explained, &error))
+	/* Fail as few queues as possible: ROCr aborts on an error in one of its internal queues. */
+	if (!queue_visit(gpu, fail_if_unread, &error) &&
+	    !queue_visit(gpu, fail_if_explained, &error))
 		raise_hardware_exception(gpu);
 }
 
