@@ -13,6 +13,7 @@ FIXTURE_VARIANT_ADD(object, v4) { "v4", 32 };
 FIXTURE_VARIANT_ADD(object, v5) { "v5", 32 };
 FIXTURE_VARIANT_ADD(object, v6) { "v6", 32 };
 FIXTURE_VARIANT_ADD(object, generic) { "generic", 32 };
+FIXTURE_VARIANT_ADD(object, last_of_three_units) { "fatbin", 32 };
 FIXTURE_VARIANT_ADD(object, wave64) { "wave64", 64 };
 
 struct ids {

@@ -55,45 +55,52 @@ bool libaql_is_bundle(const uint8_t *bytes, size_t size)
 	return starts_with(bytes, size, PLAIN_MAGIC) || starts_with(bytes, size, COMPRESSED_MAGIC);
 }
 
-static void replace_file(struct aql_code *code, uint8_t *file, size_t size)
+/* Unpacks a stream that may be followed by other bytes, and sets *@packed_size to its length. */
+static bool unpack(uint64_t method, const uint8_t *packed, size_t *packed_size, uint8_t *plain,
+		   size_t size)
 {
-	free(code->file);
-	code->file = file;
-	code->file_size = size;
+	uLongf unpacked = size;
+
+	if (method == METHOD_ZLIB)
+		return uncompress2(plain, &unpacked, packed, packed_size) == Z_OK && unpacked == size;
+	*packed_size = ZSTD_findFrameCompressedSize(packed, *packed_size);
+	return !ZSTD_isError(*packed_size) &&
+	       ZSTD_decompress(plain, size, packed, *packed_size) == size;
 }
 
-static int decompress(struct aql_code *code)
+/* Reads a compressed bundle to its end. The caller frees *@plain, also on failure. */
+static int decompress(struct reader *reader, uint64_t *unpacked, uint8_t **plain, size_t *plain_size)
 {
-	struct reader reader = { code->file, code->file_size, strlen(COMPRESSED_MAGIC), false };
-	uint64_t version = take_number(&reader, 2), method = take_number(&reader, 2);
-	size_t width = version < 3 ? 4 : 8;
-	uint64_t total = version < 2 ? code->file_size : take_number(&reader, width);
-	uint64_t size = take_number(&reader, width);
-	const uint8_t *packed;
-	uLongf unpacked = size;
-	uint8_t *plain;
+	uint64_t version, method, total, size;
+	size_t width, packed_size;
 
-	take(&reader, 8); /* A hash, for caches. */
-	if (reader.overrun || !size || total < reader.position || total > code->file_size)
+	take(reader, strlen(COMPRESSED_MAGIC));
+	version = take_number(reader, 2);
+	method = take_number(reader, 2);
+	width = version < 3 ? 4 : 8;
+	total = version < 2 ? reader->size : take_number(reader, width);
+	size = take_number(reader, width);
+	take(reader, 8); /* A hash, for caches. */
+	if (reader->overrun || !size || total < reader->position || total > reader->size)
 		return libaql_damaged("the compressed bundle is cut short");
 	if (version < 1 || version > 3 || method > METHOD_ZSTD)
 		return libaql_fail(-ENOEXEC, "a compressed bundle of unknown version %" PRIu64
 				   " or method %" PRIu64, version, method);
-	if (size > AQL_MAX_CODE_BYTES)
-		return libaql_fail(-EFBIG, "too large: the bundle unpacks to %" PRIu64
-				   " bytes, and the limit is %u", size, AQL_MAX_CODE_BYTES);
+	if (!fits(*unpacked, size, AQL_MAX_CODE_BYTES))
+		return libaql_fail(-EFBIG, "too large: a bundle unpacks to %" PRIu64
+				   " bytes, and the limit for the file is %u", size,
+				   AQL_MAX_CODE_BYTES);
+	*unpacked += size;
 
-	plain = malloc(size);
-	if (!plain)
+	*plain = malloc(size);
+	if (!*plain)
 		return libaql_no_memory();
-	packed = code->file + reader.position;
-	if (method == METHOD_ZSTD)
-		unpacked = ZSTD_decompress(plain, size, packed, total - reader.position);
-	else if (uncompress(plain, &unpacked, packed, total - reader.position) != Z_OK)
-		unpacked = 0;
-	replace_file(code, plain, size);
-	if (unpacked != size || !starts_with(plain, size, PLAIN_MAGIC))
+	*plain_size = size;
+	packed_size = total - reader->position;
+	if (!unpack(method, reader->bytes + reader->position, &packed_size, *plain, size) ||
+	    !starts_with(*plain, size, PLAIN_MAGIC))
 		return libaql_damaged("the compressed bundle does not unpack");
+	take(reader, packed_size);
 	return 0;
 }
 
@@ -116,45 +123,80 @@ static int rank_entry(const char *id, size_t length, struct name_list *seen)
 	return length == strlen(GENERIC_PROCESSOR) && !memcmp(name, GENERIC_PROCESSOR, length);
 }
 
-static int extract(struct aql_code *code)
+/* Reads a plain bundle to its end, and gives @unit a copy of the entry for our GPU. */
+static int extract(struct reader *reader, struct aql_code *unit)
 {
-	struct reader reader = { code->file, code->file_size, strlen(PLAIN_MAGIC), false };
-	uint64_t count = take_number(&reader, 8), best_offset = 0, best_size = 0;
+	uint64_t count, best_offset = 0, best_size = 0, end = 0;
 	struct name_list seen = {};
-	uint8_t *entry;
 	int best = 0;
 
-	while (count-- && !reader.overrun) {
-		uint64_t offset = take_number(&reader, 8), size = take_number(&reader, 8);
-		uint64_t length = take_number(&reader, 8);
-		const char *id = (const char *)take(&reader, length);
+	take(reader, strlen(PLAIN_MAGIC));
+	count = take_number(reader, 8);
+	while (count-- && !reader->overrun) {
+		uint64_t offset = take_number(reader, 8), size = take_number(reader, 8);
+		uint64_t length = take_number(reader, 8);
+		const char *id = (const char *)take(reader, length);
 		int rank = id ? rank_entry(id, length, &seen) : 0;
 
+		if (id && size && !fits(offset, size, reader->size))
+			return libaql_damaged("an entry of the bundle ends beyond the file");
+		if (size && offset + size > end)
+			end = offset + size;
 		if (rank > best) {
 			best = rank;
 			best_offset = offset;
 			best_size = size;
 		}
 	}
-	if (reader.overrun)
+	if (reader->overrun)
 		return libaql_damaged("the bundle's list of entries is cut short");
 	if (!best)
 		return libaql_fail(-ENOEXEC,
 				   "the bundle has code for %s, but the GPU is " PROCESSOR,
 				   seen.length ? seen.text : "no AMD GPU");
-	if (!best_size || !fits(best_offset, best_size, code->file_size))
-		return libaql_damaged("the bundle's entry is empty or ends beyond the file");
+	if (!best_size)
+		return libaql_damaged("the bundle's entry is empty");
+	if (reader->position < end)
+		reader->position = end;
 
-	entry = malloc(best_size);
-	if (!entry)
+	unit->file = malloc(best_size);
+	if (!unit->file)
 		return libaql_no_memory();
-	replace_file(code, memcpy(entry, code->file + best_offset, best_size), best_size);
+	unit->file_size = best_size;
+	memcpy(unit->file, reader->bytes + best_offset, best_size);
 	return 0;
 }
 
-int libaql_unbundle(struct aql_code *code)
+static int extract_compressed(struct reader *reader, uint64_t *unpacked, struct aql_code *unit)
 {
-	bool compressed = starts_with(code->file, code->file_size, COMPRESSED_MAGIC);
+	uint8_t *plain = NULL;
+	size_t size = 0;
+	int error = decompress(reader, unpacked, &plain, &size);
 
-	return (compressed ? decompress(code) : 0) ?: extract(code);
+	if (!error)
+		error = extract(&(struct reader){ .bytes = plain, .size = size }, unit);
+	free(plain);
+	return error;
+}
+
+int libaql_unbundle(struct bundles *bundles, struct aql_code *unit)
+{
+	struct reader reader = { .bytes = bundles->bytes, .size = bundles->size };
+	int error;
+
+	if (starts_with(reader.bytes, reader.size, COMPRESSED_MAGIC))
+		error = extract_compressed(&reader, &bundles->unpacked, unit);
+	else if (starts_with(reader.bytes, reader.size, PLAIN_MAGIC))
+		error = extract(&reader, unit);
+	else
+		error = libaql_damaged("its last %zu bytes are not a bundle", reader.size);
+	if (error)
+		return error;
+
+	/* The linker pads each bundle with zeros. */
+	while (reader.position < reader.size && !reader.bytes[reader.position])
+		reader.position++;
+	bundles->bytes += reader.position;
+	bundles->size -= reader.position;
+	return 0;
 }

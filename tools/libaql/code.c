@@ -32,22 +32,55 @@ static int check_magic(const uint8_t *bytes, size_t size)
 	return 0;
 }
 
+static struct aql_code *new_code(void)
+{
+	struct aql_code *code = calloc(1, sizeof(*code));
+
+	if (code)
+		code->references = 1;
+	return code;
+}
+
+static int parse_elf(struct aql_code *code)
+{
+	return check_magic(code->file, code->file_size) ?: libaql_elf_parse(code);
+}
+
+/* A program's .hip_fatbin section has a bundle for each translation unit. */
+static int parse_bundles(struct aql_code *code)
+{
+	struct bundles bundles = { .bytes = code->file, .size = code->file_size };
+	struct aql_code **unit = &code->units;
+
+	for (; bundles.size; unit = &(*unit)->next_unit) {
+		int error;
+
+		*unit = new_code();
+		if (!*unit)
+			return libaql_no_memory();
+		error = libaql_unbundle(&bundles, *unit) ?: parse_elf(*unit);
+		if (error)
+			return error;
+	}
+	free(code->file);
+	code->file = NULL;
+	code->file_size = 0;
+	return libaql_units_join(code);
+}
+
 /* Takes over @file, also on failure. */
 static int parse(uint8_t *file, size_t size, struct aql_code **result)
 {
-	struct aql_code *code = calloc(1, sizeof(*code));
-	int error = 0;
+	struct aql_code *code = new_code();
+	int error;
 
 	if (!code) {
 		free(file);
 		return libaql_no_memory();
 	}
-	code->references = 1;
 	code->file = file;
 	code->file_size = size;
-	if (libaql_is_bundle(file, size))
-		error = libaql_unbundle(code);
-	error = error ?: check_magic(code->file, code->file_size) ?: libaql_elf_parse(code);
+	error = libaql_is_bundle(file, size) ? parse_bundles(code) : parse_elf(code);
 	if (error) {
 		aql_code_close(code);
 		return error;
@@ -126,16 +159,28 @@ int aql_code_open(const char *path, struct aql_code **code)
 	return error ? libaql_fail(error, "%s: %s", path, aql_error()) : 0;
 }
 
+static void free_code(struct aql_code *code)
+{
+	libaql_metadata_free(code);
+	free(code->relocations);
+	free(code->symbols);
+	free(code->segments);
+	elf_end(code->elf);
+	free(code->file);
+	free(code);
+}
+
 void aql_code_close(struct aql_code *code)
 {
 	if (!code || __atomic_sub_fetch(&code->references, 1, __ATOMIC_ACQ_REL))
 		return;
-	libaql_metadata_free(code);
-	free(code->relocations);
-	free(code->symbols);
-	elf_end(code->elf);
-	free(code->file);
-	free(code);
+	while (code->units) {
+		struct aql_code *unit = code->units;
+
+		code->units = unit->next_unit;
+		free_code(unit);
+	}
+	free_code(code);
 }
 
 const struct aql_code_info *aql_code_get_info(const struct aql_code *code)
@@ -153,12 +198,28 @@ static int compare_name(const void *name, const void *kernel)
 	return strcmp(name, ((const struct code_kernel *)kernel)->info.name);
 }
 
+/* Whether another unit has a kernel of the same name. It would be next to this one. */
+static bool has_namesake(const struct aql_code *code, const struct code_kernel *kernel)
+{
+	const struct code_kernel *first = code->kernels;
+	const struct code_kernel *last = first + code->info.kernel_count - 1;
+
+	for (int side = -1; side <= 1; side += 2)
+		if (kernel != (side < 0 ? first : last) && kernel[side].offset != kernel->offset &&
+		    !compare_name(kernel->info.name, &kernel[side]))
+			return true;
+	return false;
+}
+
 int aql_code_find(const struct aql_code *code, const char *name)
 {
 	const struct code_kernel *kernel = bsearch(name, code->kernels, code->info.kernel_count,
 						   sizeof(*kernel), compare_name);
 	struct name_list known = {};
 
+	if (kernel && has_namesake(code, kernel))
+		return libaql_fail(-ENOTUNIQ, "several translation units have a kernel named \"%s\"",
+				   name);
 	if (kernel)
 		return (int)(kernel - code->kernels);
 	for (uint32_t i = 0; i < code->info.kernel_count; i++)

@@ -65,9 +65,10 @@ struct code_relocation {
 	bool absolute;
 };
 
-#define MAX_SEGMENTS	16
-
-/* Every offset in here has been checked against the image, and every pointer against the file. */
+/*
+ * One ELF file, or the *units* of a file of bundles: one ELF file for each translation unit.
+ * Every offset in here has been checked against the image, and every pointer against the file.
+ */
 struct aql_code {
 	/* Atomic: the caller's, and one for each module. */
 	unsigned int references;
@@ -78,7 +79,7 @@ struct aql_code {
 	struct Elf *elf;
 	/* What the metadata says that it was compiled for. */
 	char *target;
-	struct code_segment segments[MAX_SEGMENTS];
+	struct code_segment *segments;
 	uint32_t segment_count;
 	/* Both sorted by name. The symbols are the defined data objects. */
 	struct code_kernel *kernels;
@@ -86,6 +87,8 @@ struct aql_code {
 	size_t symbol_count;
 	struct code_relocation *relocations;
 	size_t relocation_count;
+	/* The first unit, if it has units instead of a file; and in a unit, the one after it. */
+	struct aql_code *units, *next_unit;
 };
 
 struct aql_kernel {
@@ -104,12 +107,25 @@ static inline bool fits(uint64_t offset, uint64_t size, uint64_t total)
 }
 
 /* bundle.c */
+struct bundles {
+	/* What is left of the file. */
+	const uint8_t *bytes;
+	size_t size;
+	/* What its compressed bundles have unpacked to so far. */
+	uint64_t unpacked;
+};
+
 bool libaql_is_bundle(const uint8_t *bytes, size_t size);
-/* Replaces the file of @code, which is a bundle, with the entry for our GPU. */
-int libaql_unbundle(struct aql_code *code);
+/* Takes the first of @bundles, and gives @unit its entry for our GPU as its file. */
+int libaql_unbundle(struct bundles *bundles, struct aql_code *unit);
+
+/* units.c. Fills in @code from its parsed units. */
+int libaql_units_join(struct aql_code *code);
 
 /* elf.c */
 int libaql_elf_parse(struct aql_code *code);
+/* Sorts the kernels and the symbols. */
+void libaql_elf_sort(struct aql_code *code);
 /* The variable that @name means. NULL if there is none, or if the name is *@ambiguous. */
 const struct code_symbol *libaql_elf_symbol(const struct aql_code *code, const char *name,
 					    bool *ambiguous);

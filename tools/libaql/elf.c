@@ -21,6 +21,7 @@
 #define NOTE_METADATA		32
 
 #define ENTRY_ALIGN		256
+#define MAX_SEGMENTS		16
 
 enum {
 	RELOCATION_NONE = 0,
@@ -104,6 +105,9 @@ static int add_segment(struct aql_code *code, const GElf_Phdr *header)
 
 static int read_segments(struct aql_code *code, const GElf_Ehdr *elf_header)
 {
+	code->segments = calloc(MAX_SEGMENTS, sizeof(*code->segments));
+	if (!code->segments)
+		return libaql_no_memory();
 	for (int i = 0; i < elf_header->e_phnum; i++) {
 		GElf_Phdr header;
 		int error;
@@ -246,7 +250,7 @@ static int read_symbols(struct aql_code *code, const struct symbol_table *dynami
 				name, symbol.st_value, symbol.st_size, is_static(&symbol),
 			};
 	}
-	qsort(code->symbols, code->symbol_count, sizeof(*code->symbols), compare_symbols);
+	libaql_elf_sort(code);
 	return 0;
 }
 
@@ -379,10 +383,19 @@ static int read_descriptor(const struct aql_code *code, struct code_kernel *kern
 	return 0;
 }
 
+/* Kernels of one name are in the order of their units. */
 static int compare_kernels(const void *a, const void *b)
 {
-	return strcmp(((const struct code_kernel *)a)->info.name,
-		      ((const struct code_kernel *)b)->info.name);
+	const struct code_kernel *left = a, *right = b;
+
+	return strcmp(left->info.name, right->info.name) ?:
+	       (left->offset > right->offset) - (left->offset < right->offset);
+}
+
+void libaql_elf_sort(struct aql_code *code)
+{
+	qsort(code->kernels, code->info.kernel_count, sizeof(*code->kernels), compare_kernels);
+	qsort(code->symbols, code->symbol_count, sizeof(*code->symbols), compare_symbols);
 }
 
 /* Refuses a list of functions, in a section of @type, that no kernel of @kind would call. */
@@ -420,7 +433,6 @@ int libaql_elf_parse(struct aql_code *code)
 	error = read_symbols(code, &dynamic) ?: read_relocations(code, &dynamic);
 	for (uint32_t i = 0; !error && i < code->info.kernel_count; i++)
 		error = read_descriptor(code, &code->kernels[i]);
-	qsort(code->kernels, code->info.kernel_count, sizeof(*code->kernels), compare_kernels);
 	return error ?: check_called(code, SHT_INIT_ARRAY, KERNEL_INIT, "constructors") ?:
 	       check_called(code, SHT_FINI_ARRAY, KERNEL_FINI, "destructors");
 }

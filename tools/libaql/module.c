@@ -19,9 +19,12 @@ struct aql_module {
 static int finish_image(struct aql_device *device, const struct aql_code *code,
 			const struct libaql_buffer *buffer)
 {
-	struct drm_aql_bind_op ops[MAX_SEGMENTS + 1];
+	struct drm_aql_bind_op *ops = calloc(code->segment_count + 1, sizeof(*ops));
 	uint32_t count = 0;
+	int error;
 
+	if (!ops)
+		return libaql_no_memory();
 	for (uint32_t i = 0; i < code->segment_count; i++) {
 		const struct code_segment *segment = &code->segments[i];
 		uint64_t start = segment->offset - segment->offset % PAGE_BYTES;
@@ -32,7 +35,9 @@ static int finish_image(struct aql_device *device, const struct aql_code *code,
 						     DRM_AQL_MAP_EXECUTE | DRM_AQL_MAP_WRITE);
 	}
 	ops[count++] = (struct drm_aql_bind_op){ .type = DRM_AQL_BIND_SYNC_CODE };
-	return aql_vm_bind(device, ops, count, sizeof(ops[0]));
+	error = aql_vm_bind(device, ops, count, sizeof(ops[0]));
+	free(ops);
+	return error;
 }
 
 /* Sets the module's image, also if a later step fails. */
@@ -186,7 +191,7 @@ int aql_module_global(struct aql_module *module, const char *name, void *pointer
 	if (error)
 		return error;
 	if (ambiguous)
-		return libaql_fail(-ENOTUNIQ, "several static variables are named \"%s\"", name);
+		return libaql_fail(-ENOTUNIQ, "several variables are named \"%s\"", name);
 	if (!symbol)
 		return libaql_fail(-ENOENT, "the code object has no variable named \"%s\"", name);
 	if (module->in_vram)

@@ -112,6 +112,67 @@ static void bundles_yield_our_gpus_code(void **unused)
 	check_is_hip(bundle);
 }
 
+/* Frees both. */
+static struct blob concatenate(struct blob first, struct blob second)
+{
+	struct blob both = new_blob(first.size + second.size);
+
+	memcpy(mempcpy(both.bytes, first.bytes, first.size), second.bytes, second.size);
+	free(first.bytes);
+	free(second.bytes);
+	return both;
+}
+
+static void fat_binary_has_every_units_kernels(void **unused)
+{
+	static const char *const units[] = { "hip.hsaco", "lifetime.hsaco", "v5.hsaco" };
+	struct aql_code *all = open_code("fatbin.hsaco");
+	uint8_t *image = calloc(1, all->info.image_bytes);
+	uint32_t kernels = 0;
+
+	for (size_t i = 0; i < sizeof(units) / sizeof(units[0]); i++) {
+		struct aql_code *unit = open_code(units[i]);
+
+		for (uint32_t k = 0; k < unit->info.kernel_count; k++, kernels++)
+			assert_true(aql_code_find(all, aql_code_kernel(unit, k)->name) >= 0);
+		aql_code_close(unit);
+	}
+	assert_int_equal(kernels, all->info.kernel_count);
+	libaql_image_write(all, image);
+	assert_true(pointer_at(all, image, "third_prime") == offset_of(all, "primes") + 8);
+	free(image);
+	aql_code_close(all);
+}
+
+static void kernel_of_two_units_is_ambiguous(void **unused)
+{
+	struct blob bundle = read_blob("bundle.hsaco");
+
+	for (uint16_t version = 1; version <= 3; version++) {
+		struct blob both = concatenate(compress_bundle(bundle, version, false),
+					       compress_bundle(bundle, version, true));
+		struct aql_code *code;
+
+		both = concatenate(both, read_blob("bundle.hsaco"));
+		assert_true(!aql_code_parse(both.bytes, both.size, &code));
+		assert_int_equal(3, code->info.kernel_count);
+		assert_fails(aql_code_find(code, "_Z5twiceIiEvPT_"), ENOTUNIQ,
+			     "several translation units");
+		aql_code_close(code);
+		free(both.bytes);
+	}
+	free(bundle.bytes);
+}
+
+static void nothing_after_a_bundle_is_dropped(void **unused)
+{
+	struct blob both = concatenate(read_blob("bundle.hsaco"), read_blob("v5.hsaco"));
+	struct aql_code *code;
+
+	assert_fails(aql_code_parse(both.bytes, both.size, &code), ENOEXEC, "are not a bundle");
+	free(both.bytes);
+}
+
 static void bundle_for_other_gpus_lists_them(void **unused)
 {
 	struct blob bundle = read_blob("bundle.hsaco");
@@ -216,6 +277,9 @@ int main(void)
 		cmocka_unit_test(arguments_are_described),
 		cmocka_unit_test(pointers_are_relocated),
 		cmocka_unit_test(bundles_yield_our_gpus_code),
+		cmocka_unit_test(fat_binary_has_every_units_kernels),
+		cmocka_unit_test(kernel_of_two_units_is_ambiguous),
+		cmocka_unit_test(nothing_after_a_bundle_is_dropped),
 		cmocka_unit_test(bundle_for_other_gpus_lists_them),
 		cmocka_unit_test(wrong_files_are_named),
 		cmocka_unit_test(long_path_keeps_the_cause),

@@ -119,7 +119,7 @@ static void loader_survives_damage(void **unused)
 	struct blob bundle = read_blob("bundle.hsaco"), originals[] = {
 		read_blob("v4.hsaco"), read_blob("v5.hsaco"), read_blob("opencl.hsaco"),
 		read_blob("stripped.hsaco"), bundle, compress_bundle(bundle, 2, true),
-		compress_bundle(bundle, 1, false),
+		compress_bundle(bundle, 1, false), read_blob("fatbin.hsaco"),
 	};
 
 	memcpy(state, &seed, sizeof(state) < sizeof(seed) ? sizeof(state) : sizeof(seed));

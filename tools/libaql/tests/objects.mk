@@ -9,7 +9,8 @@ FROM_OPENCL := $(patsubst %,$(OBJECTS_DIR)/%.hsaco,opencl opencl2 gfx90a unlinke
 FROM_HIP := $(patsubst %,$(OBJECTS_DIR)/%.hsaco,hip rules)
 FROM_UNITS := $(patsubst %,$(OBJECTS_DIR)/%.hsaco,lifetime names)
 FROM_ONE_FILE := $(FROM_KERNELS) $(FROM_OPENCL) $(patsubst %,$(OBJECTS_DIR)/%.hsaco,undefined unrun)
-TEST_OBJECTS := $(FROM_ONE_FILE) $(FROM_HIP) $(FROM_UNITS) $(OBJECTS_DIR)/bundle.hsaco
+BUNDLES := $(patsubst %,$(OBJECTS_DIR)/%.hsaco,bundle fatbin)
+TEST_OBJECTS := $(FROM_ONE_FILE) $(FROM_HIP) $(FROM_UNITS) $(BUNDLES)
 
 v4_FLAGS := -mcode-object-version=4
 v5_FLAGS := -mcode-object-version=5
@@ -54,7 +55,10 @@ $(FROM_HIP):
 	$(GPU_CC) -O2 --offload-arch=gfx1100 --cuda-device-only --no-gpu-bundle-output \
 		-nogpulib -nogpuinc -o $@ $<
 
-$(OBJECTS_DIR)/bundle.hsaco: $(GPU_SOURCES)/bundle.S $(OBJECTS_DIR)/hip.hsaco \
-			     $(OBJECTS_DIR)/gfx90a.hsaco
-	$(CC) -Wa,-I$(@D) -c -o $@ $<
+bundle_UNITS := hip
+fatbin_UNITS := hip,lifetime,v5
+
+$(BUNDLES): $(OBJECTS_DIR)/%.hsaco: $(GPU_SOURCES)/bundle.S \
+		$(patsubst %,$(OBJECTS_DIR)/%.hsaco,gfx90a hip lifetime v5)
+	$(CC) -Wa,-I$(@D) -DUNITS=$($*_UNITS) -c -o $@ $<
 	objcopy -O binary -j .data $@

@@ -97,7 +97,8 @@ struct aql_code_info {
 
 /**
  * aql_code_parse() - Check and parse a code object. Needs no GPU.
- * @bytes: A linked code object, or an offload bundle that holds one. Not kept.
+ * @bytes: A linked code object, an offload bundle that holds one, or the bundles of a program's
+ *	``.hip_fatbin`` section. Not kept.
  * @size: Bytes at @bytes.
  * @code: Gets the result.
  *
@@ -135,7 +136,8 @@ const struct aql_kernel_info *aql_code_kernel(const struct aql_code *code, uint3
 /**
  * aql_code_find() - Look a kernel up.
  * @code: The code object.
- * @name: The kernel. The text of ``ENOENT`` lists those that there are.
+ * @name: The kernel. The text of ``ENOENT`` lists those that there are. A name that
+ *	several translation units have is refused with ``ENOTUNIQ``.
  * Return: Its index for aql_code_kernel(), or a negative errno.
  */
 int aql_code_find(const struct aql_code *code, const char *name);
@@ -177,8 +179,8 @@ int aql_module_kernel(struct aql_module *module, const char *name,
 /**
  * aql_module_global() - Find a variable. It counts as %AQL_MEMORY_VRAM if its module is in VRAM.
  * @module: The module.
- * @name: The variable's symbol. A global goes before a ``static`` of the same name; if only
- *	several ``static`` ones have it, the name is refused with ``ENOTUNIQ``.
+ * @name: The variable's symbol. A global goes before a ``static`` of the same name; if that
+ *	leaves several, the name is refused with ``ENOTUNIQ``.
  * @pointer: Address of a pointer of any type, which gets its address for CPU and GPU.
  * @size: Gets its bytes. May be NULL.
  */

@@ -1,23 +1,25 @@
 /* SPDX-License-Identifier: MIT */
-/* An offload bundle as "hipcc --genco" lays one out, with another GPU's code ahead of ours. */
+/*
+ * Offload bundles as hipcc lays them out, with another GPU's code ahead of ours. There is one for
+ * each of UNITS, as in a program's .hip_fatbin section.
+ */
 	.macro	entry start, end, id
-	.quad	\start - bundle, \end - \start, 2f - 1f
+	.quad	\start - 0b, \end - \start, 2f - 1f
 1:	.ascii	"\id"
 2:
 	.endm
 
 	.data
-bundle:
-	.ascii	"__CLANG_OFFLOAD_BUNDLE__"
+	.irp	unit, UNITS
+	.balign	4096
+0:	.ascii	"__CLANG_OFFLOAD_BUNDLE__"
 	.quad	3
-	entry	other, other, "host-x86_64-unknown-linux--"
-	entry	other, other_end, "hipv4-amdgcn-amd-amdhsa--gfx90a:xnack-"
-	entry	ours, ours_end, "hipv4-amdgcn-amd-amdhsa--gfx1100"
+	entry	3f, 3f, "host-x86_64-unknown-linux--"
+	entry	3f, 4f, "hipv4-amdgcn-amd-amdhsa--gfx90a:xnack-"
+	entry	5f, 6f, "hipv4-amdgcn-amd-amdhsa--gfx1100"
 	.balign	4096
-other:
-	.incbin	"gfx90a.hsaco"
-other_end:
-	.balign	4096
-ours:
-	.incbin	"hip.hsaco"
-ours_end:
+3:	.incbin	"gfx90a.hsaco"
+4:	.balign	4096
+5:	.incbin	"\unit\().hsaco"
+6:	.byte	0
+	.endr
