@@ -217,6 +217,7 @@ TEST_F(success, neighbours_fault_hides_no_fault_in_an_overflow)
 	struct queue *neighbours_queue = queue_new(neighbour, variant->mode);
 	struct queue *finished = queue_new(bystander, variant->mode);
 	struct observers observers;
+	uint32_t state;
 
 	NEEDS_WAVES_THAT_RUN_ON();
 	ASSERT_TRUE(queue_works(finished));
@@ -230,7 +231,9 @@ TEST_F(success, neighbours_fault_hides_no_fault_in_an_overflow)
 	emu_request(self->pci, "clear hold_interrupts");
 
 	EXPECT_TRUE(observers_learn(&observers, -EIO));
-	EXPECT_EQ(DRM_AQL_VM_FAULTS_MISSED, gpu_status(self->gpu).state);
+	/* The driver knows the fault itself if it happened to read the ring before the overflow. */
+	state = gpu_status(self->gpu).state;
+	EXPECT_TRUE(state == DRM_AQL_VM_FAULTS_MISSED || state == DRM_AQL_VM_PAGE_FAULT);
 	EXPECT_EQ(DRM_AQL_VM_PAGE_FAULT, gpu_status(neighbour).state);
 	EXPECT_TRUE(queue_works(queue_new(bystander, variant->mode)));
 }
