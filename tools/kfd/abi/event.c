@@ -4,7 +4,6 @@
 #include <search.h>
 #include <stdlib.h>
 #include <unistd.h>
-#include <xf86drm.h>
 
 #include "event.h"
 #include "loss.h"
@@ -135,16 +134,10 @@ int event_set(void *arg)
 
 static int wait_items(struct drm_aql_wait_item *items, uint32_t count, bool all, int64_t deadline)
 {
-	struct drm_aql_signal_wait wait = {
-		.items = (uintptr_t)items,
-		.count = count,
-		.stride = sizeof(*items),
-		.deadline_ns = deadline,
-		.flags = all ? DRM_AQL_WAIT_ALL : 0,
-	};
+	int met = aql_raw_wait(process.gpus[0].device, items, count, all ? DRM_AQL_WAIT_ALL : 0,
+			       deadline);
 
-	/* aql_ioctl() would format an error message for each timeout. */
-	return drmIoctl(process.gpus[0].fd, DRM_IOCTL_AQL_SIGNAL_WAIT, &wait) ? -errno : 0;
+	return met < 0 ? met : 0;
 }
 
 int event_reset(void *arg)

@@ -27,13 +27,13 @@ static int update(const struct queue *queue, struct drm_aql_queue_update *change
 	int err;
 
 	change->queue_id = queue->id;
-	err = aql_ioctl(queue->gpu->device, DRM_IOCTL_AQL_QUEUE_UPDATE, change);
+	err = aql_raw_queue_update(queue->gpu->device, change);
 
 	/* Hide a loss or a queue error here: ROCr asserts success before it reports either. */
 	if (err == -EIO || err == -ENODEV || err == -EPIPE)
 		return 0;
 	if (err && err != -EACCES)
-		gpu_report(queue->gpu, "cannot change queue %u: %s", queue->id, aql_error());
+		gpu_report(queue->gpu, "%s", aql_error());
 	return err;
 }
 
@@ -116,9 +116,9 @@ int queue_create(void *arg)
 	if (!queue)
 		return -ENOMEM;
 
-	err = aql_ioctl(gpu->device, DRM_IOCTL_AQL_QUEUE_CREATE, &create);
+	err = aql_raw_queue_create(gpu->device, &create);
 	if (err) {
-		gpu_report(gpu, "cannot create a queue: %s", aql_error());
+		gpu_report(gpu, "%s", aql_error());
 		free(queue);
 		return err;
 	}
@@ -165,8 +165,7 @@ int queue_destroy(void *arg)
 	if (!queue)
 		return -EINVAL;
 
-	err = aql_ioctl(queue->gpu->device, DRM_IOCTL_AQL_QUEUE_DESTROY,
-			&(struct drm_aql_destroy){ .id = queue->id });
+	err = aql_raw_queue_destroy(queue->gpu->device, queue->id);
 	memory_restore_save_area(queue->save_area);
 
 	pthread_mutex_lock(&process.queues.lock);

@@ -46,8 +46,7 @@ static enum queue_error error_for(const struct drm_aql_violation *violation)
 
 int rejection_status(const struct error_channel *channel, struct drm_aql_queue_status *status)
 {
-	*status = (struct drm_aql_queue_status){ .queue_id = channel->queue_id };
-	return aql_ioctl(channel->gpu->device, DRM_IOCTL_AQL_QUEUE_STATUS, status);
+	return aql_raw_queue_status(channel->gpu->device, channel->queue_id, status);
 }
 
 /* Makes ROCr call the queue's error callback. False if that has to be tried again later. */

@@ -20,16 +20,13 @@ struct relay_ring {
 /* Creates the event ring that lists a GPU's wake-ups. Closing the file frees it. */
 static int create_relay(const struct gpu *gpu, struct relay *relay)
 {
-	struct drm_aql_event_ring_create ring = { .entries = RELAY_ENTRIES };
 	int err = aql_alloc(gpu->device, sizeof(*relay->ring), AQL_MEMORY_SHARED, &relay->ring);
 
 	if (err)
 		return err;
 	madvise(relay->ring, sizeof(*relay->ring), MADV_DONTFORK);
-	ring.address = (uintptr_t)relay->ring;
-	err = aql_ioctl(gpu->device, DRM_IOCTL_AQL_EVENT_RING_CREATE, &ring);
-	relay->ring_id = ring.ring_id;
-	return err;
+	return aql_raw_event_ring_create(gpu->device, &relay->ring->header, RELAY_ENTRIES,
+					 &relay->ring_id);
 }
 
 int wake_open_relay(void)
@@ -51,13 +48,10 @@ bool wake_relay(void)
 	for (unsigned int i = 1; i < process.gpu_count; i++) {
 		struct relay *relay = &process.wake.relays[i];
 		struct drm_aql_event_ring *header = &relay->ring->header;
-		uint64_t head = header->head, overflows;
+		struct drm_aql_event event;
+		uint64_t overflows;
 
-		while (head != __atomic_load_n(&header->tail, __ATOMIC_ACQUIRE)) {
-			struct drm_aql_event event = relay->ring->events[head % RELAY_ENTRIES];
-
-			/* Store the head first: until then, later wake-ups add no new entry. */
-			__atomic_store_n(&header->head, ++head, __ATOMIC_SEQ_CST);
+		while (aql_raw_event_ring_read(header, RELAY_ENTRIES, &event, 1)) {
 			if (!event.result)
 				wake_notify(event.signal_id);
 		}
@@ -78,7 +72,7 @@ static int arm(const struct gpu *gpu, uint32_t id, int eventfd, uint32_t event_r
 		.event_ring = event_ring,
 	};
 
-	return aql_ioctl(gpu->device, DRM_IOCTL_AQL_SIGNAL_ARM, &watch);
+	return aql_raw_watch_arm(gpu->device, &watch);
 }
 
 int wake_watch(const struct gpu *gpu, uint32_t id, int eventfd)
@@ -94,7 +88,7 @@ static int create(const struct gpu *gpu, uint64_t mailbox, uint32_t *id)
 		.flags = *id ? DRM_AQL_SIGNAL_WITH_ID : 0,
 		.signal_id = *id,
 	};
-	int err = aql_ioctl(gpu->device, DRM_IOCTL_AQL_SIGNAL_CREATE, &args);
+	int err = aql_raw_signal_create(gpu->device, &args);
 
 	if (!err)
 		*id = args.signal_id;
@@ -105,8 +99,7 @@ static int create(const struct gpu *gpu, uint64_t mailbox, uint32_t *id)
 static void destroy(unsigned int count, uint32_t id)
 {
 	while (count--)
-		aql_ioctl(process.gpus[count].device, DRM_IOCTL_AQL_SIGNAL_DESTROY,
-			  &(struct drm_aql_destroy){ .id = id });
+		aql_raw_signal_destroy(process.gpus[count].device, id);
 }
 
 int wake_create(uint64_t mailbox, uint32_t *id)
@@ -134,6 +127,5 @@ void wake_destroy(uint32_t id)
 
 int wake_notify(uint32_t id)
 {
-	return aql_ioctl(process.gpus[0].device, DRM_IOCTL_AQL_SIGNAL_NOTIFY,
-			 &(struct drm_aql_signal_notify){ .signal_id = id });
+	return aql_raw_signal_notify(process.gpus[0].device, id);
 }
