@@ -294,8 +294,9 @@ static void allocate_each_kind(struct __test_metadata *_metadata, struct gpu *gp
 		.condition = DRM_AQL_CONDITION_CHANGED,
 		.eventfd = eventfd_new(),
 	};
-	uint32_t buffer, first_signal = signal_new_bare(gpu);
+	static uint32_t signals[32768];
 	struct drm_aql_bind_op ops[512];
+	uint32_t buffer;
 
 	queue_prepare(gpu, &queue);
 	charge_grew();
@@ -306,12 +307,14 @@ static void allocate_each_kind(struct __test_metadata *_metadata, struct gpu *gp
 	ASSERT_EQ(0, vm_map(gpu, SPARE_ADDRESS, buffer, 2 * MIB, 0));
 	EXPECT_TRUE(charge_grew()) TH_LOG("for a buffer");
 
-	for (size_t i = 0; i < 32768; i++)
-		signal_new_bare(gpu);
+	for (size_t i = 0; i < ARRAY_SIZE(signals); i++)
+		signals[i] = signal_new_bare(gpu);
 	EXPECT_TRUE(charge_grew()) TH_LOG("for signals");
 
-	for (arm.signal_id = first_signal; arm.signal_id < first_signal + 32768; arm.signal_id++)
+	for (size_t i = 0; i < ARRAY_SIZE(signals); i++) {
+		arm.signal_id = signals[i];
 		watch_new(gpu, arm);
+	}
 	EXPECT_TRUE(charge_grew()) TH_LOG("for watches");
 
 	for (uint64_t address = 2 * SPARE_ADDRESS, batch = 0; batch < 32; batch++) {
