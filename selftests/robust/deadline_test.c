@@ -81,7 +81,7 @@ TEST_F(heat, holds_queues_until_the_card_has_cooled)
 {
 	struct client *client = client_start(self->pci);
 	struct queue *queues[] = { client->checked, client->direct, NULL };
-	uint32_t *count = gpu_alloc(client->gpu, sizeof(*count));
+	uint32_t *count = buffer_vram(client->gpu, sizeof(*count)).cpu;
 	union aql_packet packet = dispatch(client->gpu, "count", count);
 	struct aql_amd_signal *done[ARRAY_SIZE(queues)];
 
