@@ -7,8 +7,8 @@ include sources.mk
 
 LEVELS := O0 O1 O2 O3 Os
 WAVES := 32 64
-TESTS := $(addprefix $(OBJ)/,differential_test group_test instruction_test core_test wgp_test)
-CODE := $(foreach w,$(WAVES),$(OBJ)/instructions-w$w.hsaco \
+TESTS := $(patsubst %,$(OBJ)/%_test,differential group instruction matrix core wgp)
+CODE := $(foreach w,$(WAVES),$(OBJ)/instructions-w$w.hsaco $(OBJ)/matrix-O2-w$w.hsaco \
 	$(foreach l,$(LEVELS),$(OBJ)/lane-$l-w$w.hsaco $(OBJ)/group-$l-w$w.hsaco))
 
 # Both sides of a differential test must round after every operation.
@@ -33,10 +33,15 @@ $(O)/bin/aql-isa-bench: $(addprefix $(OBJ)/tests/,bench.o bench_kernel.o harness
 $(O)/bin/aql-isa-decode-check: $(OBJ)/tests/decode_check.o $(ISA_OBJS)
 $(O)/bin/aql-isa-extract: $(OBJ)/tests/extract.o
 $(OBJ)/differential_test: $(OBJ)/tests/lane_cases.o $(OBJ)/tests/lane_inputs.o
+$(OBJ)/matrix_test: $(OBJ)/tests/matrix_check.o
 $(OBJ)/tests/lane_cases.o: override CFLAGS += $(SAME_ARITHMETIC)
 $(OBJ)/tests/bench_kernel.o: override CFLAGS += $(SAME_ARITHMETIC) -O2 -fno-tree-vectorize
 
 $(OBJ)/lane-%.hsaco: tests/lane_cases.c tests/lane_cases.h tests/grid.h
+	@mkdir -p $(@D)
+	$(GPU_CC) $(variant_flags) -o $@ $<
+
+$(OBJ)/matrix-%.hsaco: tests/matrix_kernels.c tests/matrix_cases.h tests/grid.h
 	@mkdir -p $(@D)
 	$(GPU_CC) $(variant_flags) -o $@ $<
 

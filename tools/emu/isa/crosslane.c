@@ -161,10 +161,8 @@ RELATIVE(72, movrelsd_2_b32, RELATIVE_SRC | RELATIVE_DST | RELATIVE_SPLIT);
 /* The DS permutations use no LDS, and stay within each half of a wave64. */
 INLINE struct uop *pull(struct wave *w, struct uop *u, u16 source, const u32 *index)
 {
-	u32 exec = w->r[u->exec];
-
-	read_lanes(w->r + (exec == ALL_LANES ? u->d : R_RESULT), w->r + source, index, exec);
-	return exec == ALL_LANES ? next(w, u) : isa_merge32(w, u);
+	read_lanes(w->r + result_register(w, u), w->r + source, index, w->r[u->exec]);
+	return commit_result(w, u);
 }
 
 static UOP(backward_permute)

@@ -4,8 +4,6 @@
 
 #include "decode.h"
 
-#define MAX_OPCODES 1024
-
 extern const struct op *const first_op[] __asm__("__start_isa_ops");
 extern const struct op *const last_op[] __asm__("__stop_isa_ops");
 
@@ -44,6 +42,8 @@ unsigned int isa_type_dwords(enum type type, bool wave64)
 		return 8;
 	case T_b512:
 		return 16;
+	case T_matrix:
+		return wave64 ? 4 : 8;
 	default:
 		return 1;
 	}
@@ -70,20 +70,32 @@ static u64 inline_float(unsigned int index, enum type type)
 
 	if (type == T_f16 || type == T_h16 || type == T_pkh)
 		return values[index].half;
+	if (type == T_bf16 || type == T_pkbf)
+		return values[index].single >> 16;
 	return type >= T_u64 ? values[index].wide : values[index].single;
+}
+
+static u64 inline_constant(const struct insn *in, const struct operand *operand)
+{
+	int code = operand->code;
+	u64 value;
+
+	if (code <= SRC_LAST_POSITIVE)
+		value = code - SRC_ZERO;
+	else if (code <= SRC_LAST_NEGATIVE)
+		value = (i64)SRC_LAST_POSITIVE - code;
+	else
+		value = inline_float(code - SRC_FIRST_FLOAT, operand->type);
+	if (is_packed(operand->type) && in->op->flags & OP_REPLICATES_INLINE)
+		value = (value & 0xffff) * 0x10001;
+	return value;
 }
 
 bool isa_constant(const struct insn *in, const struct operand *operand, u64 *value)
 {
-	int code = operand->code;
-
-	if (code >= SRC_ZERO && code <= SRC_LAST_POSITIVE)
-		*value = code - SRC_ZERO;
-	else if (code > SRC_LAST_POSITIVE && code <= SRC_LAST_NEGATIVE)
-		*value = (i64)SRC_LAST_POSITIVE - code;
-	else if (code >= SRC_FIRST_FLOAT && code <= SRC_LAST_FLOAT)
-		*value = inline_float(code - SRC_FIRST_FLOAT, operand->type);
-	else if (code != SRC_LITERAL)
+	if (is_inline_constant(operand))
+		*value = inline_constant(in, operand);
+	else if (operand->code != SRC_LITERAL)
 		return false;
 	else if (operand->type == T_f64)
 		*value = (u64)in->literal << 32;
@@ -276,7 +288,8 @@ static void decode_vopd(const u32 *word, struct decoded *out)
 	/* Each half is a VOP1 or VOP2 operation under another number. VOPC(0) marks a gap. */
 	static const u16 opcodes[32] = {
 		VOP2(43), VOP2(45), VOP2(44), VOP2(8), VOP2(3), VOP2(4), VOP2(5), VOP2(7),
-		VOP1(1), VOP2(1), VOP2(16), VOP2(15), VOP2(2), [16] = VOP2(37), VOP2(24), VOP2(27),
+		VOP1(1), VOP2(1), VOP2(16), VOP2(15), VOP2(2), DUAL_DOT2ACC_F32_BF16,
+		[16] = VOP2(37), VOP2(24), VOP2(27),
 	};
 	u32 opcode[2] = { opcodes[field(word[0], 25, 22)], opcodes[field(word[0], 21, 17)] };
 	u32 vdst[2] = { field(word[1], 31, 24), field(word[1], 23, 17) << 1 };

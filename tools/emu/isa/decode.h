@@ -18,22 +18,35 @@ enum encoding {
 #define VOP1(opcode)	(384 + (opcode))
 #define VOPC_WRITES_EXEC 128
 
+/* The one operation that only VOPD has. Its number is beyond those of VOP3. */
+#define DUAL_DOT2ACC_F32_BF16	1024
+#define MAX_OPCODES		1025
+
 /* Operand types, spelt so that macros can paste a C type's name onto T_. */
 enum type {
 	T_none,
 	T_u16, T_i16,
 	T_f16,		/* a half that is widened to f32 for the operation */
 	T_h16,		/* a half's bits */
+	T_bf16,		/* a bfloat16's bits */
 	T_u32, T_i32, T_f32,
+	T_pk16,		/* two 16-bit integers, or more that are narrower */
 	T_pkh,		/* two halves */
+	T_pkbf,		/* two bfloat16s */
 	T_mask,		/* a bit for each lane, in scalar registers */
 	T_u64, T_i64, T_f64,
 	T_b96, T_b128, T_b256, T_b512,
+	T_matrix,	/* 16 by 16 dwords, spread over the wave */
 };
 
 INLINE bool is_16bit(enum type type)
 {
-	return type >= T_u16 && type <= T_h16;
+	return type >= T_u16 && type <= T_bf16;
+}
+
+INLINE bool is_packed(enum type type)
+{
+	return type >= T_pk16 && type <= T_pkbf;
 }
 
 enum op_flags {
@@ -48,6 +61,8 @@ enum op_flags {
 	OP_LOW_HALF = 1 << 8,		/* loads bits 15:0 and keeps the rest */
 	OP_TWO_ADDRESSES = 1 << 9,
 	OP_STRIDE_64 = 1 << 10,
+	OP_READS_DENORMALS = 1 << 11,	/* sources are not flushed, whatever MODE says */
+	OP_REPLICATES_INLINE = 1 << 12,	/* an inline constant fills both halves of a pair */
 };
 
 struct builder;
@@ -103,6 +118,12 @@ struct operand {
 	bool neg_hi, high_hi;	/* the same, for the upper result of a packed operation */
 };
 
+INLINE bool is_inline_constant(const struct operand *operand)
+{
+	return (operand->code >= SRC_ZERO && operand->code <= SRC_LAST_NEGATIVE) ||
+	       (operand->code >= SRC_FIRST_FLOAT && operand->code <= SRC_LAST_FLOAT);
+}
+
 enum segment { SEG_FLAT, SEG_SCRATCH, SEG_GLOBAL, SEG_BUFFER };
 
 struct dpp {
@@ -122,7 +143,7 @@ struct insn {
 	const char *prefix;	/* of the mnemonic */
 	struct operand dst, carry, src[4];
 	u32 literal;
-	i32 imm;		/* SIMM16, or a memory offset */
+	i32 imm;		/* SIMM16, a memory offset, or for a vector kernel its imm */
 	u8 op_sel, omod;
 	bool clamp, gds, offen, idxen;
 	enum segment segment;

@@ -6,7 +6,7 @@
 #include "decode.h"
 
 #define MAX_BLOCK_UOPS	384
-#define MAX_INSN_UOPS	128	/* more than a packed wave64 operation with every modifier */
+#define MAX_INSN_UOPS	128	/* more than any wave64 operation with every modifier */
 
 /* All that a translation depends on besides the code. */
 struct variant {

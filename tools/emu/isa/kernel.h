@@ -15,7 +15,6 @@
 /* The C type of each operand type that is not already one. */
 typedef f32 f16;
 typedef u16 h16;
-typedef u32 pkh;
 typedef u32 mask;
 typedef u32 none;
 
@@ -41,7 +40,6 @@ BIT_CAST(bits64, u64, f64)
 #define GET_h16		GET_u16
 #define GET_u32(p, l)	((p)[l])
 #define GET_i32(p, l)	((i32)(p)[l])
-#define GET_pkh		GET_u32
 #define GET_f32(p, l)	to_f32((p)[l])
 #define GET_f16		GET_f32
 #define GET_u64(p, l)	((p)[l] | (u64)(p)[(l) + LANES] << 32)
@@ -65,6 +63,17 @@ INLINE void put_lane(u32 *to, const u32 *old, int lane, enum type type, u64 bits
 
 /* These copy the active lanes of R_RESULT to the destination and go on. */
 uop_fn isa_merge32, isa_merge64;
+
+/* Where to write all the lanes of a 32-bit result. commit_result() then applies EXEC. */
+INLINE u16 result_register(const struct wave *w, const struct uop *u)
+{
+	return w->r[u->exec] == ALL_LANES ? u->d : R_RESULT;
+}
+
+INLINE UOP(commit_result)
+{
+	return w->r[u->exec] == ALL_LANES ? next(w, u) : isa_merge32(w, u);
+}
 
 /*
  * @result is computed from the sources a, b and c, the lane's bit of the input
@@ -102,6 +111,24 @@ uop_fn isa_merge32, isa_merge64;
 
 #define KERNEL(fn, D, A, B, C, result)	KERNEL_CARRY(fn, D, A, B, C, result, false, false)
 
+/* The same for each 16-bit half of a register. a, b and c have the type @T. */
+#define PACKED_KERNEL(fn, T, result)							\
+	UOP(fn)										\
+	{										\
+		const T *pa = (const T *)(w->r + u->a), *pb = (const T *)(w->r + u->b);	\
+		const T *pc = (const T *)(w->r + u->c);					\
+		__attribute__((unused)) const u32 mode = w->mode;			\
+		T *to = (T *)(w->r + result_register(w, u));				\
+											\
+		for_all_halves(half) {							\
+			__attribute__((unused)) T a = pa[half], b = pb[half], c = pc[half]; \
+											\
+			to[half] = (T)(result);						\
+		}									\
+		return commit_result(w, u);						\
+	}
+
+#define SIGN16		0x8000u
 #define SIGN32		0x80000000u
 #define SIGN64		0x8000000000000000ull
 

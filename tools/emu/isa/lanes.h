@@ -9,14 +9,28 @@
 
 #define VECTOR		__attribute__((aligned(32)))
 
-/* A loop whose iterations are independent, for the compiler to turn into host vectors. */
+/* A register is four host vectors of eight lanes. */
+#define VECTOR_LANES	8
+#define VECTORS		(LANES / VECTOR_LANES)
+
+typedef u32 u32x8 __attribute__((vector_size(32)));
+typedef i32 i32x8 __attribute__((vector_size(32)));
+
+INLINE u32x8 *vectors_of(struct wave *w, unsigned int reg)
+{
+	return (u32x8 *)(w->r + reg);
+}
+
+/* Marks a loop whose iterations are independent, for the compiler to turn into host vectors. */
 #ifdef __clang__
-#define for_all_lanes(lane) \
-	_Pragma("clang loop vectorize(assume_safety)") for (int lane = 0; lane < LANES; lane++)
+#define INDEPENDENT	_Pragma("clang loop vectorize(assume_safety)")
 #else
-#define for_all_lanes(lane) \
-	_Pragma("GCC ivdep") _Pragma("GCC unroll 4") for (int lane = 0; lane < LANES; lane++)
+#define INDEPENDENT	_Pragma("GCC ivdep") _Pragma("GCC unroll 4")
 #endif
+
+#define for_all_lanes(lane)	INDEPENDENT for (int lane = 0; lane < LANES; lane++)
+#define for_all_halves(half)	INDEPENDENT for (int half = 0; half < 2 * LANES; half++)
+#define for_all_vectors(i)	_Pragma("GCC unroll 4") for (int i = 0; i < VECTORS; i++)
 
 /* Visits the lanes of a mask, lowest first. */
 #define for_each_lane(lane, lanes) \

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* The micro-operations that prepare a vector operation's sources and finish its result. */
-#include "kernel.h"
+#include "float_ops.h"
 #include "modifiers.h"
 
 INLINE void splat(u32 *to, u32 value)
@@ -26,6 +26,10 @@ KERNEL(isa_high_half, u32, u32, none, none, a >> 16)
 KERNEL(isa_insert_low, u16, u16, none, none, a)
 KERNEL(isa_insert_high, u32, u32, none, none, a << 16 | (old[lane] & 0xffff))
 
+/* OP_SEL and OP_SEL_HI. The lowest two bytes of imm are the bits at which the halves start. */
+KERNEL(isa_select_halves, u32, u32, none, none,
+       (a >> (u8)imm & 0xffff) | a >> (u8)(imm >> 8) << 16)
+
 /* ABS clears the bits in the lower word of imm, then NEG flips those in the upper. */
 KERNEL(isa_sign32, u32, u32, none, none, (a & ~(u32)imm) ^ (u32)(imm >> 32))
 
@@ -41,7 +45,10 @@ UOP(isa_sign64)
 	return next(w, u);
 }
 
-KERNEL(isa_flush16, u16, u32, none, none, a & 0x7c00 ? a : a & 0x8000)
+#define FLUSH_HALF(x)	((x) & 0x7c00 ? (x) : (x) & SIGN16)
+
+KERNEL(isa_flush16, u16, u32, none, none, FLUSH_HALF(a))
+PACKED_KERNEL(isa_flush_halves, u16, FLUSH_HALF(a))
 KERNEL(isa_flush32, u32, u32, none, none, a & 0x7f800000 ? a : a & SIGN32)
 KERNEL(isa_flush64, u64, u64, none, none, a & 0x7ff0000000000000 ? a : a & SIGN64)
 
@@ -55,41 +62,39 @@ KERNEL(isa_scale64, f64, f64, none, none, a * to_f32(imm) + 0.0)
 KERNEL(isa_clamp32, f32, f32, none, none, CLAMP_TO_UNIT(a))
 KERNEL(isa_clamp64, f64, f64, none, none, CLAMP_TO_UNIT(a))
 
-UOP(isa_widen)
+/* As signed integers, the bits of halves from 0 to 1 are in order, and negative ones below. */
+PACKED_KERNEL(isa_clamp_halves, i16,
+	      (a & 0x7fff) <= 0x7c00 ? CLAMP(a, 0, 0x3c00) : mode & MODE_DX10_CLAMP ? 0 : a)
+
+UOP(isa_widen_low)
 {
-	const __m256i *from = (const __m256i *)(w->r + u->a);
-	__m256 *to = (__m256 *)(w->r + u->d);
+	const u32x8 *from = vectors_of(w, u->a);
+	u32x8 *to = vectors_of(w, u->d);
 
-	for (int i = 0; i < LANES / 8; i++) {
-		__m256i low = _mm256_and_si256(from[i], _mm256_set1_epi32(0xffff));
+	for_all_vectors(i)
+		to[i] = (u32x8)widen_pairs(from[i]).low;
+	return next(w, u);
+}
 
-		to[i] = _mm256_cvtph_ps(_mm_packus_epi32(_mm256_castsi256_si128(low),
-							 _mm256_extracti128_si256(low, 1)));
-	}
+UOP(isa_widen_high)
+{
+	const u32x8 *from = vectors_of(w, u->a);
+	u32x8 *to = vectors_of(w, u->d);
+
+	for_all_vectors(i)
+		to[i] = (u32x8)widen_pairs(from[i]).high;
 	return next(w, u);
 }
 
 /* Rounds f32 to a half in bits 15:0 of a temporary. */
 UOP(isa_narrow)
 {
-	const u32 *from = w->r + u->a;
-	u32 *to = w->r + u->d;
+	const u32x8 *from = vectors_of(w, u->a);
+	u32x8 *to = vectors_of(w, u->d);
+	const u32 mode = w->mode;
 
-	/* FP16_OVFL: finite values stop at the largest half. */
-	if (w->mode & MODE_FP16_OVERFLOW) {
-		for (int lane = 0; lane < LANES; lane++) {
-			f32 value = to_f32(from[lane]);
-
-			to[lane] = bits32(isfinite(value) ? CLAMP(value, -65504, 65504) : value);
-		}
-		from = to;
-	}
-	for (int i = 0; i < LANES / 8; i++) {
-		__m256 singles = ((const __m256 *)from)[i];
-		__m128i halves = _mm256_cvtps_ph(singles, _MM_FROUND_CUR_DIRECTION);
-
-		((__m256i *)to)[i] = _mm256_cvtepu16_epi32(halves);
-	}
+	for_all_vectors(i)
+		to[i] = (u32x8)_mm256_cvtepu16_epi32(narrow((__m256)from[i], mode));
 	return next(w, u);
 }
 

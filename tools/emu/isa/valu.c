@@ -13,7 +13,7 @@ enum { DENORMS_IN = 1, DENORMS_OUT = 2 };
 
 static bool is_float(enum type type)
 {
-	return type == T_f16 || type == T_f32 || type == T_f64;
+	return type == T_f16 || type == T_pkh || type == T_f32 || type == T_f64;
 }
 
 static unsigned int mode_field(const struct builder *b, unsigned int shift, enum type type)
@@ -26,6 +26,8 @@ static bool flushes(const struct builder *b, const struct insn *in, enum type ty
 {
 	if (type == T_f32 && in->op->flags & OP_NO_DENORMALS)
 		return true;
+	if (direction == DENORMS_IN && in->op->flags & OP_READS_DENORMALS)
+		return false;
 	return is_float(type) && !(mode_field(b, MODE_DENORM_SHIFT, type) & direction);
 }
 
@@ -33,7 +35,16 @@ static uop_fn *flush_for(enum type type)
 {
 	if (type == T_f16)
 		return isa_flush16;
+	if (type == T_pkh)
+		return isa_flush_halves;
 	return type == T_f32 ? isa_flush32 : isa_flush64;
+}
+
+static uop_fn *clamp_for(enum type type)
+{
+	if (type == T_pkh)
+		return isa_clamp_halves;
+	return type == T_f64 ? isa_clamp64 : isa_clamp32;
 }
 
 /* Applies @run to all lanes of *@reg, which moves to a temporary unless it is one. */
@@ -63,27 +74,52 @@ static u16 fetch(struct builder *b, const struct insn *in, const struct operand 
 	return u->d;
 }
 
-u16 isa_vector_source(struct builder *b, const struct insn *in, unsigned int index)
+/* Applies ABS and NEG. A half has been widened by now. */
+static void change_signs(struct builder *b, const struct insn *in, const struct operand *source,
+			 u16 *reg)
+{
+	enum type type = source->type;
+	u32 signs = is_16bit(type) && type != T_f16 ? SIGN16 : SIGN32;
+	u64 clear, flip;
+
+	if (is_packed(type))
+		signs = SIGN32 | SIGN16;
+	clear = source->abs ? signs : 0;
+	flip = source->neg ? signs : 0;
+
+	/* Only VOP3P has a NEG bit for each half. */
+	if (is_packed(type) && in->op->encoding == ENC_VOP3P)
+		flip = source->neg * SIGN16 | source->neg_hi * SIGN32;
+	if (clear || flip)
+		transform(b, type >= T_u64 ? isa_sign64 : isa_sign32, reg, type)->imm =
+			clear | flip << 32;
+}
+
+u16 isa_modify_source(struct builder *b, const struct insn *in, unsigned int index, u16 reg)
 {
 	const struct operand *source = &in->src[index];
 	enum type type = source->type;
-	u16 reg = fetch(b, in, source);
+	bool flush = flushes(b, in, type, DENORMS_IN);
+	bool widens_high = type == T_f16 && source->high && !flush;
 
 	if (index == 0 && in->dpp.kind)
 		reg = isa_emit_dpp(b, &in->dpp, reg);
-	if (source->high)
+	if (is_packed(type) && (source->high || !source->high_hi))
+		transform(b, isa_select_halves, &reg, type)->imm =
+			source->high * 16 | source->high_hi * 16 << 8;
+	else if (source->high && !widens_high)
 		transform(b, isa_high_half, &reg, type);
-	if (source->abs || source->neg) {
-		u64 sign = is_16bit(type) ? 0x8000 : SIGN32;
-
-		transform(b, type >= T_u64 ? isa_sign64 : isa_sign32, &reg, type)->imm =
-			(source->abs ? sign : 0) | (source->neg ? sign << 32 : 0);
-	}
-	if (flushes(b, in, type, DENORMS_IN))
+	if (flush)
 		transform(b, flush_for(type), &reg, type);
 	if (type == T_f16)
-		transform(b, isa_widen, &reg, type);
+		transform(b, widens_high ? isa_widen_high : isa_widen_low, &reg, type);
+	change_signs(b, in, source, &reg);
 	return reg;
+}
+
+u16 isa_vector_source(struct builder *b, const struct insn *in, unsigned int index)
+{
+	return isa_modify_source(b, in, index, fetch(b, in, &in->src[index]));
 }
 
 /* A lane mask as a source: the register with this pass's half of it. */
@@ -122,11 +158,11 @@ static void finish_float(struct builder *b, const struct insn *in, u16 reg)
 	bool flush = flushes(b, in, type, DENORMS_OUT);
 
 	/* OMOD is ignored in IEEE mode, and where results may be denormal. */
-	if (in->omod && flush && !(b->variant.mode & MODE_IEEE))
+	if (in->omod && type != T_pkh && flush && !(b->variant.mode & MODE_IEEE))
 		emit_masked(b, in, type == T_f64 ? isa_scale64 : isa_scale32, reg, reg)->imm =
 			bits32(factors[in->omod]);
 	if (in->clamp)
-		emit_masked(b, in, type == T_f64 ? isa_clamp64 : isa_clamp32, reg, reg);
+		emit_masked(b, in, clamp_for(type), reg, reg);
 	if (type == T_f16)
 		isa_emit_unary(b, isa_narrow, reg, reg);
 	if (flush)
@@ -138,7 +174,8 @@ void isa_emit_pass(struct builder *b, const struct insn *in, u16 d)
 	const struct op *op = in->op;
 	enum type type = in->dst.type;
 	unsigned int rounding = is_float(type) ? mode_field(b, MODE_ROUND_SHIFT, type) : 0;
-	u16 source[3] = { 0 }, mask_in = op->flags & OP_READS_VCC ? R_VCC + b->half : 0;
+	u16 source[3] = { R_ZERO, R_ZERO, R_ZERO };
+	u16 mask_in = op->flags & OP_READS_VCC ? R_VCC + b->half : 0;
 	u16 result = type == T_f16 || in->dst.high ? temp(b, 1) : d;
 	struct uop *u;
 
@@ -155,6 +192,7 @@ void isa_emit_pass(struct builder *b, const struct insn *in, u16 d)
 			source[0]);
 	u->b = source[1];
 	u->c = source[2];
+	u->imm = in->imm;
 	u->mask_in = mask_in;
 	u->mask_out = type == T_mask ? d : mask_dst(b, &in->carry);
 

@@ -26,6 +26,9 @@ void isa_emit_dual(struct builder *b, const struct insn *x, const struct insn *y
 /* Returns a vector register with source @index, all its modifiers applied. */
 u16 isa_vector_source(struct builder *b, const struct insn *in, unsigned int index);
 
+/* The same for a value that has been fetched into @reg already. */
+u16 isa_modify_source(struct builder *b, const struct insn *in, unsigned int index, u16 reg);
+
 /* One pass of @in with its result, whether a vector or a mask, in @d. */
 void isa_emit_pass(struct builder *b, const struct insn *in, u16 d);
 

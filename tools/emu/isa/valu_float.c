@@ -3,6 +3,7 @@
  * Floating-point arithmetic. Most operations on halves run the f32 kernel:
  * f32 has more than twice their precision, so rounding again changes nothing.
  */
+#include "float_ops.h"
 #include "valu.h"
 
 #define UNARY(code32, code16, name, result, ...)				\
@@ -22,17 +23,9 @@ BINARY(VOP2(8), VOP2(53), mul, a * b);
 VALU(807, add_f64, f64, f64, f64, none, a + b);
 VALU(808, mul_f64, f64, f64, f64, none, a * b);
 
-/* Truncates to f32 and sets the last bit if that lost any, so that it can be rounded again. */
-INLINE f32 round_to_odd(f64 x)
-{
-	u64 lost = (1ull << 29) - 1, bits = bits64(x);
-
-	return (f32)to_f64((bits | ((bits & lost) + lost)) & ~lost);
-}
-
 VALU(531, fma_f32, f32, f32, f32, f32, fmaf(a, b, c));
 VALU(532, fma_f64, f64, f64, f64, f64, fma(a, b, c));
-VALU(584, fma_f16, f16, f16, f16, f16, round_to_odd((f64)a * b + c));
+VALU(584, fma_f16, f16, f16, f16, f16, fma_for_half(a, b, c));
 
 #define FMA_FORMS(T, fmac, fmamk, fmaak)						\
 	VALU_OP(fmac, fmac_##T, T, T, T, T, v_fma_##T, .flags = OP_ACCUMULATES);	\
@@ -47,24 +40,6 @@ VALU(VOP2(7), mul_dx9_zero_f32, f32, f32, f32, none, a == 0 || b == 0 ? 0 : a * 
 VALU(521, fma_dx9_zero_f32, f32, f32, f32, f32, a == 0 || b == 0 ? c : fmaf(a, b, c));
 VALU_OP(VOP2(6), fmac_dx9_zero_f32, f32, f32, f32, f32, v_fma_dx9_zero_f32,
 	.flags = OP_ACCUMULATES);
-
-/* A NaN loses to a number, except a signalling one in IEEE mode. -0 is less than +0. */
-#define EXTREME(name, F, U, bits, from_bits, quiet, beats, tie)				\
-	INLINE F name(F a, F b, u32 mode)						\
-	{										\
-		U x = bits(a), y = bits(b), ieee = mode & MODE_IEEE ? (quiet) : 0;	\
-		U r = ((beats) | isnan(b)) ? x : y;					\
-											\
-		r = a == b ? (tie) : r;							\
-		r = (isnan(b) & ((~y & ieee) != 0)) ? y | (quiet) : r;			\
-		r = (isnan(a) & ((~x & ieee) != 0)) ? x | (quiet) : r;			\
-		return from_bits(r);							\
-	}
-
-EXTREME(min32, f32, u32, bits32, to_f32, 1u << 22, a < b, x | y)
-EXTREME(max32, f32, u32, bits32, to_f32, 1u << 22, a > b, x & y)
-EXTREME(min64, f64, u64, bits64, to_f64, 1ull << 51, a < b, x | y)
-EXTREME(max64, f64, u64, bits64, to_f64, 1ull << 51, a > b, x & y)
 
 INLINE f32 median(f32 a, f32 b, f32 c, u32 mode)
 {

@@ -78,6 +78,7 @@ static bool same_constant(const char *text, const struct insn *in, const struct 
 {
 	u64 mask = is_16bit(operand->type) ? UINT16_MAX : UINT32_MAX, value;
 	struct operand as_double = { .code = operand->code, .type = T_f64 };
+	struct operand as_integer = { .code = operand->code, .type = T_u32 };
 	f64 real;
 
 	if (strchr(text, '.')) {
@@ -85,9 +86,7 @@ static bool same_constant(const char *text, const struct insn *in, const struct 
 		memcpy(&real, &value, sizeof(real));
 		return (f32)real == strtof(text, NULL);
 	}
-	isa_constant(in, operand, &value);
-	if (operand->code == SRC_LITERAL)
-		value = in->literal;
+	isa_constant(in, &as_integer, &value);
 	if (in->op->encoding == ENC_SOPK && !(in->op->flags & OP_LITERAL_1))
 		mask = UINT16_MAX;
 	return !((strtoull(text, NULL, 0) ^ value) & mask);

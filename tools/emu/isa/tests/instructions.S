@@ -94,6 +94,8 @@ want_\name:
 
 #include "scalar.inc"
 #include "vector.inc"
+#include "dot.inc"
+#include "wmma.inc"
 #include "crosslane.inc"
 #include "memory.inc"
 #include "programs.inc"

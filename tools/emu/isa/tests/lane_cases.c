@@ -255,6 +255,131 @@ CASE(packed)
 	*out++ = half2_bits(x + (half2){ 0.5, -3 });
 }
 
+#ifdef __AMDGCN__
+#define FMA2		__builtin_elementwise_fma
+#define MIN2		__builtin_elementwise_min
+#define MAX2		__builtin_elementwise_max
+#define ADD_SAT2(x, y, low, high)	__builtin_elementwise_add_sat(x, y)
+#define SUB_SAT2(x, y, low, high)	__builtin_elementwise_sub_sat(x, y)
+#else
+#define ON_BOTH(x, y, function)	((__typeof__(x)){ function(x[0], y[0]), function(x[1], y[1]) })
+#define FMA2(x, y, z) \
+	((half2){ (long double)x[0] * y[0] + z[0], (long double)x[1] * y[1] + z[1] })
+#define MIN2(x, y)	ON_BOTH(x, y, __builtin_fminf)
+#define MAX2(x, y)	ON_BOTH(x, y, __builtin_fmaxf)
+#define SATURATE2(x, operator, y, low, high)				\
+	((__typeof__(x)){ MIN(MAX(x[0] operator y[0], low), high),	\
+			  MIN(MAX(x[1] operator y[1], low), high) })
+#define ADD_SAT2(x, y, low, high)	SATURATE2(x, +, y, low, high)
+#define SUB_SAT2(x, y, low, high)	SATURATE2(x, -, y, low, high)
+#endif
+
+/* The packed operations for which C has no operator. */
+CASE(packed_builtins)
+{
+	ushort2 a = (ushort2)(uint32_t)in->bits[0], b = (ushort2)(uint32_t)in->bits[1];
+	half2 x = { to_half(in->half[0]), to_half(in->half[1]) };
+	half2 y = { to_half(in->half[2]), to_half(in->half[3]) };
+	half2 z = { y[1], x[0] }, zero = { 0, 0 };
+	short2 m = (short2)a, n = (short2)b;
+
+	*out++ = half2_bits(FMA2(x, y, z));
+	*out++ = half2_bits(MIN2(x, y) + zero);
+	*out++ = half2_bits(MAX2(x, z) + zero);
+	*out++ = (uint32_t)MIN2(a, b);
+	*out++ = (uint32_t)MAX2(a, b);
+	*out++ = (uint32_t)MIN2(m, n);
+	*out++ = (uint32_t)MAX2(m, n);
+	*out++ = (uint32_t)ADD_SAT2(a, b, 0, UINT16_MAX);
+	*out++ = (uint32_t)SUB_SAT2(a, b, 0, UINT16_MAX);
+	*out++ = (uint32_t)ADD_SAT2(m, n, INT16_MIN, INT16_MAX);
+	*out++ = (uint32_t)SUB_SAT2(m, n, INT16_MIN, INT16_MAX);
+}
+
+#ifdef __AMDGCN__
+#define SIGNED_DOT(count, a_signed, b_signed, clamp) \
+	(uint32_t)__builtin_amdgcn_sudot##count(a_signed, a, b_signed, b, c, clamp)
+#define UNSIGNED_DOT(count, clamp)	__builtin_amdgcn_udot##count(a, b, c, clamp)
+#else
+static int64_t element(uint32_t word, int count, int index, bool is_signed)
+{
+	int range = 1 << 32 / count, value = word >> index * 32 / count & (range - 1);
+
+	return is_signed && value >= range / 2 ? value - range : value;
+}
+
+static int64_t integer_dot(int count, uint32_t a, bool a_signed, uint32_t b, bool b_signed)
+{
+	int64_t sum = 0;
+
+	for (int i = 0; i < count; i++)
+		sum += element(a, count, i, a_signed) * element(b, count, i, b_signed);
+	return sum;
+}
+
+static uint32_t bounded(int64_t sum, bool clamp, int64_t low, int64_t high)
+{
+	return clamp ? MIN(MAX(sum, low), high) : sum;
+}
+
+#define SIGNED_DOT(count, a_signed, b_signed, clamp)				\
+	bounded(integer_dot(count, a, a_signed, b, b_signed) + (int32_t)c, clamp,	\
+		INT32_MIN, INT32_MAX)
+#define UNSIGNED_DOT(count, clamp) \
+	bounded(integer_dot(count, a, false, b, false) + c, clamp, 0, UINT32_MAX)
+#endif
+
+#define INTEGER_DOTS(name, count)				\
+	CASE(name)						\
+	{							\
+		uint32_t a = in->bits[0], b = in->bits[1], c = in->bits[2]; \
+								\
+		*out++ = SIGNED_DOT(count, false, false, false); \
+		*out++ = SIGNED_DOT(count, false, true, false);	\
+		*out++ = SIGNED_DOT(count, true, false, false);	\
+		*out++ = SIGNED_DOT(count, true, true, false);	\
+		*out++ = SIGNED_DOT(count, false, false, true);	\
+		*out++ = SIGNED_DOT(count, false, true, true);	\
+		*out++ = SIGNED_DOT(count, true, true, true);	\
+		*out++ = UNSIGNED_DOT(count, false);		\
+		*out++ = UNSIGNED_DOT(count, true);		\
+	}
+
+INTEGER_DOTS(dot4, 4)
+INTEGER_DOTS(dot8, 8)
+
+HELPER short to_bfloat(float x)
+{
+	return (short)(float_bits(x) >> 16);
+}
+
+/* The order of a float dot product's roundings is not defined, so these sums are exact. */
+CASE(dot2)
+{
+	uint64_t n = in->bits[0] ^ in->bits[1];
+	float a0 = (float)(n & 7) + 1, a1 = (float)(n >> 3 & 7) / 2, c = (float)(n >> 6 & 31) / 2;
+	float b0 = (float)(n >> 11 & 7) + 1, b1 = (float)(n >> 14 & 7);
+
+#ifdef __AMDGCN__
+	half2 a = { (half)a0, (half)a1 }, b = { (half)b0, (half)b1 };
+	short2 x = { to_bfloat(a0), to_bfloat(a1) }, y = { to_bfloat(b0), to_bfloat(b1) };
+
+	*out++ = float_bits(__builtin_amdgcn_fdot2(a, b, c, false));
+	*out++ = float_bits(__builtin_amdgcn_fdot2(-a, (half2){ b[1], b[0] }, -c - 1, false));
+	*out++ = half_bits(__builtin_amdgcn_fdot2_f16_f16(a, b, (half)c));
+	*out++ = float_bits(__builtin_amdgcn_fdot2_f32_bf16(x, y, c, false));
+	*out++ = __builtin_amdgcn_fdot2_bf16_bf16(x, y, to_bfloat(c));
+#else
+	float sum = a0 * b0 + a1 * b1 + c;
+
+	*out++ = float_bits(sum);
+	*out++ = float_bits(-a0 * b1 - a1 * b0 - c - 1);
+	*out++ = half_bits((half)sum);
+	*out++ = float_bits(sum);
+	*out++ = to_bfloat(sum);
+#endif
+}
+
 CASE(divergence)
 {
 	uint32_t n = in->bits[0] % 1000 + 1, steps = 0, mix = in->bits[1];
@@ -346,7 +471,8 @@ CASE(arrays)
 
 #define ALL_CASES(X)									\
 	X(int8) X(int16) X(int32) X(int64) X(bits) X(scalar) X(float16) X(float32)	\
-	X(float64) X(convert) X(packed) X(divergence) X(calls) X(arrays)
+	X(float64) X(convert) X(packed) X(packed_builtins) X(dot2) X(dot4) X(dot8)	\
+	X(divergence) X(calls) X(arrays)
 
 #ifdef __AMDGCN__
 #define DEFINE_KERNEL(name)							\

@@ -174,10 +174,31 @@ case packed
 	try F32_ONE, 0xc0000000, 1.0, 1.0, \
 		v_fma_mix_f32 v1, |v2|, v3, -v4 op_sel:[1,0,0] op_sel_hi:[1,0,0]
 	try 0x4200dddd, 2.0, 0x3c00, 1.0, v_fma_mixhi_f16 v1, v2, v3, v4 op_sel_hi:[0,1,0]
-	try 0x41300000, 0x40003c00, 0x44004000, 1.0, v_dot2_f32_f16 v1, v2, v3, v4
-	try 0x20d, 0x010203ff, 0x01010202, 6, v_dot4_u32_u8 v1, v2, v3, v4
-	try 0xd, 0x010203ff, 0x01010202, 6, v_dot4_i32_iu8 v1, v2, v3, v4 neg_lo:[1,0,0]
+	try 0x7fff8000, 0x01008000, 0x01000002, 0, v_pk_mad_i16 v1, v2, v3, v4 clamp
+	try 0xffff0007, 0xffff0002, 0xffff0003, 1, v_pk_mad_u16 v1, v2, v3, v4 clamp
+	/* v1 starts as two halves of -375.25. */
+	try 0xddd5ddd9, 0x40003c00, 0x3c003c00, 0, v_pk_fmac_f16 v1, v2, v3
+	v_mov_b32 v1, 7
+	enable 0xff
+	v_pk_add_f16 v1, 1.0, 1.0
+	expect v1, IF(lane & 24, 7, 0x4000)
 endcase packed
+
+case packed_modes
+	try 0x3c000000, 0x4000bc00, 0, 0, v_pk_add_f16 v1, v2, v3 clamp
+	try 0x38000000, 0x38007e00, 0, 0, v_pk_add_f16 v1, v2, v3 clamp
+	try 0x00030400, 0x00010200, 0x00020200, 0, v_pk_add_f16 v1, v2, v3
+	s_denorm_mode 7
+	try 0x00000400, 0x00010200, 0x00020200, 0, v_pk_add_f16 v1, v2, v3
+	s_denorm_mode 11
+	try 0x00000000, 0x00010200, 0x00020200, 0, v_pk_add_f16 v1, v2, v3
+	s_denorm_mode 15
+	s_round_mode 4
+	try 0xbc003c01, 0xbc003c00, 0x80010001, 0, v_pk_add_f16 v1, v2, v3
+	s_round_mode 0
+	s_setreg_imm32_b32 hwreg(HW_REG_MODE, 23, 1), 1
+	try 0x7c00fbff, 0x7c00f000, 0x70007000, 0, v_pk_mul_f16 v1, v2, v3
+endcase packed_modes
 
 case masks
 	/* The second pass must not see what the first wrote to its scalar source. */

@@ -1,0 +1,71 @@
+/* SPDX-License-Identifier: MIT */
+/* Floating-point steps that the plain, packed and dot-product operations share. */
+#ifndef ISA_FLOAT_OPS_H
+#define ISA_FLOAT_OPS_H
+
+#include "kernel.h"
+
+#define LARGEST_HALF 65504.0f
+
+/* The halves in bits 15:0 and 31:16 of eight lanes, as f32. */
+struct half_pairs {
+	__m256 low, high;
+};
+
+INLINE struct half_pairs widen_pairs(u32x8 pairs)
+{
+	const __m128i lows_first = _mm_setr_epi8(0, 1, 4, 5, 8, 9, 12, 13,
+						 2, 3, 6, 7, 10, 11, 14, 15);
+	__m256i sorted = _mm256_shuffle_epi8((__m256i)pairs,
+					     _mm256_broadcastsi128_si256(lows_first));
+
+	sorted = _mm256_permute4x64_epi64(sorted, _MM_SHUFFLE(3, 1, 2, 0));
+	return (struct half_pairs){
+		.low = _mm256_cvtph_ps(_mm256_castsi256_si128(sorted)),
+		.high = _mm256_cvtph_ps(_mm256_extracti128_si256(sorted, 1)),
+	};
+}
+
+/* Rounds eight values to halves. With FP16_OVFL in @mode, a finite value stays finite. */
+INLINE __m128i narrow(__m256 x, u32 mode)
+{
+	if (mode & MODE_FP16_OVERFLOW) {
+		i32x8 finite = (__m256)((u32x8)x & ~SIGN32) < INFINITY;
+		__m256 bounded = _mm256_min_ps(_mm256_max_ps(x, _mm256_set1_ps(-LARGEST_HALF)),
+					       _mm256_set1_ps(LARGEST_HALF));
+
+		x = _mm256_blendv_ps(x, bounded, (__m256)finite);
+	}
+	return _mm256_cvtps_ph(x, _MM_FROUND_CUR_DIRECTION);
+}
+
+/*
+ * A fused multiply-add of halves. The sum is truncated to f32, with the last bit
+ * set if that lost any, so that rounding it again to a half gives the right result.
+ */
+INLINE f32 fma_for_half(f32 a, f32 b, f32 c)
+{
+	u64 lost = (1ull << 29) - 1, bits = bits64(fma(a, b, c));
+
+	return (f32)to_f64((bits | ((bits & lost) + lost)) & ~lost);
+}
+
+/* A NaN loses to a number, except a signalling one in IEEE mode. -0 is less than +0. */
+#define EXTREME(name, F, U, bits, from_bits, quiet, beats, tie)				\
+	INLINE F name(F a, F b, u32 mode)						\
+	{										\
+		U x = bits(a), y = bits(b), ieee = mode & MODE_IEEE ? (quiet) : 0;	\
+		U r = ((beats) | isnan(b)) ? x : y;					\
+											\
+		r = a == b ? (tie) : r;							\
+		r = (isnan(b) & ((~y & ieee) != 0)) ? y | (quiet) : r;			\
+		r = (isnan(a) & ((~x & ieee) != 0)) ? x | (quiet) : r;			\
+		return from_bits(r);							\
+	}
+
+EXTREME(min32, f32, u32, bits32, to_f32, 1u << 22, a < b, x | y)
+EXTREME(max32, f32, u32, bits32, to_f32, 1u << 22, a > b, x & y)
+EXTREME(min64, f64, u64, bits64, to_f64, 1ull << 51, a < b, x | y)
+EXTREME(max64, f64, u64, bits64, to_f64, 1ull << 51, a > b, x & y)
+
+#endif
