@@ -11,6 +11,7 @@
 
 #include "../../tools/emu/isa/tests/grid.h"
 #include "../../tools/emu/isa/tests/lane_cases.h"
+#include "../../tools/emu/isa/tests/matrix_cases.h"
 
 #define ITEMS		(4 * GROUP_SIZE + 7)
 #define TIMEOUT_SECONDS	120
@@ -42,9 +43,19 @@ FIXTURE_TEARDOWN(arithmetic)
 
 #define ASSERT_AQL(call)	ASSERT_EQ(0, call) TH_LOG("%s", aql_error())
 
-TEST_F_TIMEOUT(arithmetic, matches_the_cpu, TIMEOUT_SECONDS)
+/* The code objects lie beside this program. */
+static void open_module(struct __test_metadata *_metadata, struct aql_device *device,
+			const char *kind, unsigned int wave_size, struct aql_module **module)
 {
 	char program[PATH_MAX], path[PATH_MAX];
+
+	ASSERT_NE(NULL, realpath("/proc/self/exe", program));
+	snprintf(path, sizeof(path), "%s/%s%u.hsaco", dirname(program), kind, wave_size);
+	ASSERT_AQL(aql_module_open(device, path, module));
+}
+
+TEST_F_TIMEOUT(arithmetic, matches_the_cpu, TIMEOUT_SECONDS)
+{
 	struct aql_module *module;
 	struct aql_queue *queue;
 	struct lane_output *out;
@@ -55,9 +66,7 @@ TEST_F_TIMEOUT(arithmetic, matches_the_cpu, TIMEOUT_SECONDS)
 		.args = (void *[]){ &in, &out },
 	};
 
-	ASSERT_NE(NULL, realpath("/proc/self/exe", program));
-	snprintf(path, sizeof(path), "%s/wave%u.hsaco", dirname(program), variant->wave_size);
-	ASSERT_AQL(aql_module_open(self->device, path, &module));
+	open_module(_metadata, self->device, "lane", variant->wave_size, &module);
 	ASSERT_AQL(aql_alloc(self->device, ITEMS * sizeof(*in), 0, &in));
 	ASSERT_AQL(aql_alloc(self->device, ITEMS * sizeof(*out), 0, &out));
 	ASSERT_AQL(aql_queue_create(self->device, NULL, &queue));
@@ -71,6 +80,33 @@ TEST_F_TIMEOUT(arithmetic, matches_the_cpu, TIMEOUT_SECONDS)
 		ASSERT_AQL(aql_launch(queue, &launch));
 		ASSERT_AQL(aql_queue_finish(queue, AQL_FOREVER));
 		EXPECT_TRUE(lane_check(test, in, out, ITEMS));
+	}
+}
+
+TEST_F_TIMEOUT(arithmetic, matrix_products_are_exact, TIMEOUT_SECONDS)
+{
+	struct matrix_output *out, want;
+	struct aql_module *module;
+	struct aql_queue *queue;
+	struct matrix_input *in;
+	struct aql_launch launch = {
+		.grid = AQL_DIM3(MATRIX_TILES * variant->wave_size),
+		.group = AQL_DIM3(variant->wave_size),
+		.args = (void *[]){ &in, &out },
+	};
+
+	open_module(_metadata, self->device, "matrix", variant->wave_size, &module);
+	ASSERT_AQL(aql_alloc(self->device, sizeof(*in), 0, &in));
+	ASSERT_AQL(aql_alloc(self->device, sizeof(*out), 0, &out));
+	ASSERT_AQL(aql_queue_create(self->device, NULL, &queue));
+
+	for (const struct matrix_case *test = matrix_cases; test->name; test++) {
+		matrix_prepare(test, in, &want);
+		memset(out, 0, sizeof(*out));
+		ASSERT_AQL(aql_module_kernel(module, test->name, &launch.kernel));
+		ASSERT_AQL(aql_launch(queue, &launch));
+		ASSERT_AQL(aql_queue_finish(queue, AQL_FOREVER));
+		EXPECT_TRUE(matrix_equal(out, &want)) TH_LOG("in %s", test->name);
 	}
 }
 
