@@ -101,8 +101,10 @@ INLINE u32x8 dot_pack_sum(enum dot_form form, u32x8 sum)
 INLINE u32x8 dot_add_floats(enum dot_form form, struct dot_elements a, struct dot_elements b,
 			    u32x8 sum)
 {
-	sum = (u32x8)_mm256_fmadd_ps((__m256)a.part[0], (__m256)b.part[0], (__m256)sum);
-	sum = (u32x8)_mm256_fmadd_ps((__m256)a.part[1], (__m256)b.part[1], (__m256)sum);
+	__m256 first = (__m256)a.part[0] * (__m256)b.part[0];
+	__m256 both = _mm256_fmadd_ps((__m256)a.part[1], (__m256)b.part[1], first);
+
+	sum = (u32x8)(both + (__m256)sum);
 	if (form == DOT_F16_F16)
 		return (u32x8)_mm256_cvtph_ps(narrow((__m256)sum, 0));
 

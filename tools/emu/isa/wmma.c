@@ -185,6 +185,7 @@ static void emit_wmma(struct builder *b, const struct insn *in)
 		return next(w, u);					\
 	}
 
+/* The ISA guide says that WMMA ignores CLAMP, but LLVM's integer builtins saturate with it. */
 WMMA_KERNEL(iu8_saturating, DOT_I32_IU8, SATURATE_SIGNED)
 WMMA_KERNEL(iu4_saturating, DOT_I32_IU4, SATURATE_SIGNED)
 

@@ -23,6 +23,8 @@ case float_dots
 	try 0x4140dddd, BFLOATS_1_2, BFLOATS_3_4, 0x3f800000, \
 		v_dot2_bf16_bf16 v1, v2, v3, v4 op_sel:[0,0,1,1]
 	try 0xddddc900, HALVES_1_2, HALVES_3_4, 0x3c00, v_dot2_f16_f16 v1, -v2, v3, v4
+	/* The products are added first: 1 + 1 + 2^24 is exact only in that order. */
+	try 0x4b800001, 0x3c003c00, 0x3c003c00, 0x4b800000, v_dot2_f32_f16 v1, v2, v3, v4
 	try F32_INFINITY, 0x7c00, 0x3c00, 1.0, v_dot2_f32_f16 v1, v2, v3, v4
 	try 0xdddd7fc0, 0x7fc0, 0x3f80, 0, v_dot2_bf16_bf16 v1, v2, v3, v4
 endcase float_dots
