@@ -3,6 +3,8 @@
  * Floating-point arithmetic. Most operations on halves run the f32 kernel:
  * f32 has more than twice their precision, so rounding again changes nothing.
  */
+#include <float.h>
+
 #include "float_ops.h"
 #include "valu.h"
 
@@ -35,8 +37,14 @@ VALU(584, fma_f16, f16, f16, f16, f16, fma_for_half(a, b, c));
 FMA_FORMS(f32, VOP2(43), VOP2(44), VOP2(45));
 FMA_FORMS(f16, VOP2(54), VOP2(55), VOP2(56));
 
-/* Zero times anything, even infinity or NaN, is zero. */
-VALU(VOP2(7), mul_dx9_zero_f32, f32, f32, f32, none, a == 0 || b == 0 ? 0 : a * b);
+/* The legacy multiplies: zero times anything, even infinity or NaN, is +0. */
+INLINE f32 legacy_product(f32 a, f32 b)
+{
+	return a == 0 || b == 0 ? 0 : a * b;
+}
+
+VALU(VOP2(7), mul_dx9_zero_f32, f32, f32, f32, none, legacy_product(a, b));
+VALU(536, mullit_f32, f32, f32, f32, f32, b > -FLT_MAX && c > 0 ? legacy_product(a, b) : -FLT_MAX);
 VALU(521, fma_dx9_zero_f32, f32, f32, f32, f32, a == 0 || b == 0 ? c : fmaf(a, b, c));
 VALU_OP(VOP2(6), fmac_dx9_zero_f32, f32, f32, f32, f32, v_fma_dx9_zero_f32,
 	.flags = OP_ACCUMULATES);

@@ -23,6 +23,7 @@
 #define F32_HALF	0x3f000000
 #define F32_ONE		0x3f800000
 #define F32_TWO		0x40000000
+#define F32_MAX		0x7f7fffff
 #define F32_INFINITY	0x7f800000
 #define F32_NAN		0x7fc00000
 #define NEGATIVE	0x80000000
@@ -73,6 +74,26 @@ want_\name:
 	expect v1, \result
 .endm
 
+.macro set64 first, value
+	v_mov_b32 v[\first], (\value) & 0xffffffff
+	v_mov_b32 v[\first + 1], ((\value) >> 32) & 0xffffffff
+.endm
+
+.macro expect64 first, value
+	expect v[\first], \value
+	expect v[\first + 1], (\value) >> 32
+.endm
+
+/* Like try, for an instruction that writes v[8:9] from v[2:3], v[4:5] and v[6:7]. */
+.macro try64 result, a, b, c, instruction:vararg
+	set64 8, 0xdddddddddddddddd
+	set64 2, \a
+	set64 4, \b
+	set64 6, \c
+	\instruction
+	expect64 8, \result
+.endm
+
 /* Runs an instruction that writes s4 from s6 and s8, with SCC set, and checks SCC too. */
 .macro scalar result, flag, a, b, instruction:vararg
 	s_mov_b64 s[4:5], 16
@@ -94,6 +115,7 @@ want_\name:
 
 #include "scalar.inc"
 #include "vector.inc"
+#include "divide.inc"
 #include "dot.inc"
 #include "wmma.inc"
 #include "crosslane.inc"

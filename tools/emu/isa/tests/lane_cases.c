@@ -163,6 +163,34 @@ CASE(scalar)
 FLOAT_CASE(float32, float, single, float_bits, f)
 FLOAT_CASE(float64, double, wide, double_bits, /* none */)
 
+/* Quotients at both ends of the range. The last three are m / @parts of the least denormal. */
+#define DIVISION_CASE(name, F, field, BITS, LIMIT, parts)			\
+	CASE(name)								\
+	{									\
+		F a = in->field[0], b = in->field[1], c = in->field[2];		\
+		F m = (F)(uint16_t)in->bits[0], n = (F)(uint8_t)in->bits[1];	\
+		F tiny = m * n * __##LIMIT##_DENORM_MIN__;			\
+										\
+		*out++ = BITS(b / c);						\
+		*out++ = BITS(c / a);						\
+		*out++ = BITS(a * b / b);					\
+		*out++ = BITS(__##LIMIT##_MAX__ / a);				\
+		*out++ = BITS(b / (__##LIMIT##_MAX__ / (n + 1)));		\
+		*out++ = BITS(__##LIMIT##_MIN__ / c);				\
+		*out++ = BITS(a / tiny);					\
+		*out++ = BITS(tiny / (n * (parts)));				\
+		*out++ = BITS(tiny * 0x1p30f / (n * (parts) * 0x1p30f));	\
+		*out++ = BITS(m * n * __##LIMIT##_EPSILON__ / 1024 /		\
+			      (n * (parts) / 1024 / __##LIMIT##_MIN__));	\
+	}
+
+/*
+ * Halves are ties. LLVM's f64 division has one step fewer than its f32 one, and leaves an
+ * error of about 2^-106 for v_div_fmas to round. That would break a tie, so it gets thirds.
+ */
+DIVISION_CASE(divide32, float, single, float_bits, FLT, 2)
+DIVISION_CASE(divide64, double, wide, double_bits, DBL, 3)
+
 CASE(float16)
 {
 	half a = to_half(in->half[0]), b = to_half(in->half[1]), c = to_half(in->half[2]);
@@ -472,7 +500,7 @@ CASE(arrays)
 #define ALL_CASES(X)									\
 	X(int8) X(int16) X(int32) X(int64) X(bits) X(scalar) X(float16) X(float32)	\
 	X(float64) X(convert) X(packed) X(packed_builtins) X(dot2) X(dot4) X(dot8)	\
-	X(divergence) X(calls) X(arrays)
+	X(divide32) X(divide64) X(divergence) X(calls) X(arrays)
 
 #ifdef __AMDGCN__
 #define DEFINE_KERNEL(name)							\

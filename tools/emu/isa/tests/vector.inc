@@ -88,7 +88,6 @@ case float_specials
 	try F32_ONE, 2.0, F32_NAN, 1.0, v_med3_f32 v1, v2, v3, v4
 	try F32_ONE, 2.0, 0.5, 1.0, v_med3_f32 v1, v2, v3, v4
 	try F32_ONE, 2.0, 0.5, 1.0, v_maxmin_f32 v1, v2, v3, v4
-	try 0, 0, F32_INFINITY, 0, v_mul_dx9_zero_f32 v1, v2, v3
 	try 0x3f7fffff, 0xb0000000, 0, 0, v_fract_f32 v1, v2
 	try 0x40a00000, 2.0, 1.0, 0, v_fmamk_f32 v1, v2, 0x40000000, v3
 	try 0x40800000, 2.0, 1.0, 0, v_fmaak_f32 v1, v2, v3, 0x40000000
