@@ -79,7 +79,7 @@ static u32 *lane_of(struct wave *w, u16 reg, u32 lane)
 
 static UOP(read_first_lane)
 {
-	u64 exec = w->group->wave_size == 64 ? read_pair(w, R_EXEC) : w->r[R_EXEC];
+	u64 exec = active_lanes(w);
 
 	w->r[u->d] = *lane_of(w, u->a, exec ? __builtin_ctzll(exec) : 0);
 	return next(w, u);

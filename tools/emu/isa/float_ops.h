@@ -1,11 +1,22 @@
 /* SPDX-License-Identifier: MIT */
-/* Floating-point steps that the plain, packed and dot-product operations share. */
+/* Floating-point steps that the plain, packed, dot-product and atomic operations share. */
 #ifndef ISA_FLOAT_OPS_H
 #define ISA_FLOAT_OPS_H
 
 #include "kernel.h"
 
 #define LARGEST_HALF 65504.0f
+
+/* These turn a denormal into a zero of the same sign. */
+INLINE u32 flush32(u32 bits)
+{
+	return bits & 0x7f800000 ? bits : bits & SIGN32;
+}
+
+INLINE u64 flush64(u64 bits)
+{
+	return bits & 0x7ff0000000000000 ? bits : bits & SIGN64;
+}
 
 /* The halves in bits 15:0 and 31:16 of eight lanes, as f32. */
 struct half_pairs {

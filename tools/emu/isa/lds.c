@@ -45,24 +45,75 @@ static UOP(ds_by_lane)
 	return isa_access_lds(w, u, address, w->r[u->exec]) ? next(w, u) : NULL;
 }
 
+/* The address is rounded down to a pair of dwords, within 64 KiB. */
+static UOP(ds_aligned_pair)
+{
+	const u32 *vaddr = w->r + u->a, offset = u->offset;
+	u32 address[LANES] VECTOR;
+
+	for_all_lanes(lane)
+		address[lane] = (vaddr[lane] + offset) & 0xfff8;
+	return isa_access_lds(w, u, address, w->r[u->exec]) ? next(w, u) : NULL;
+}
+
+/* One atomic for the whole wave, as lane 0. Its data is the number of active lanes. */
+static UOP(ds_counter)
+{
+	u32 address[LANES] VECTOR = { (u16)w->r[R_M0] + u->offset };
+
+	w->r[u->b] = __builtin_popcountll(active_lanes(w));
+	return isa_access_lds(w, u, address, active_lanes(w) ? 1 : 0) ? next(w, u) : NULL;
+}
+
+static void emit_counter(struct builder *b, const struct insn *in)
+{
+	struct uop *u = isa_emit_access(b, in, ds_counter);
+	u16 old;
+
+	u->b = temp(b, 1);
+	u->d = temp(b, 1);
+	old = isa_emit_unary(b, isa_splat32, temp(b, 1), u->d)->d;
+	for_each_half(b)
+		isa_emit_unary(b, isa_move, vgpr(b, &in->dst), old);
+}
+
+/* Returns @source, or a copy of it if the first of two accesses is going to overwrite it. */
+static u16 preserve(struct builder *b, const struct insn *in, const struct operand *source)
+{
+	unsigned int dwords = isa_type_dwords(source->type, false);
+	unsigned int written = isa_type_dwords(in->dst.type, false) / 2;
+
+	if (!written || source->code >= in->dst.code + written ||
+	    source->code + dwords <= in->dst.code)
+		return vgpr(b, source);
+	return isa_emit_copy(b, temp(b, dwords), vgpr(b, source), dwords);
+}
+
 /* Each byte of the offset counts elements, for one of two accesses. */
 static void emit_two_addresses(struct builder *b, const struct insn *in)
 {
 	u32 size = (u8)in->op->detail, unit = in->op->flags & OP_STRIDE_64 ? size * 64 : size;
-	u16 address = vgpr(b, &in->src[0]), dst = vgpr(b, &in->dst);
-	struct uop *first, *second;
+	u32 first_offset = field(in->imm, 7, 0) * unit, second_offset = field(in->imm, 15, 8) * unit;
+	u16 address = preserve(b, in, &in->src[0]);
+	u16 second_data = in->src[2].type ? preserve(b, in, &in->src[2]) : R_ZERO;
+	struct uop *first = isa_emit_access(b, in, ds), *second;
+	u16 second_dst = first->d + size / 4 * LANES;
 
-	if (in->dst.type && address >= dst && address < dst + size / 4 * LANES)
-		address = isa_emit_unary(b, isa_move, temp(b, 1), address)->d;
-	first = isa_emit_access(b, in, ds);
 	first->a = address;
-	first->offset = (i32)(field(in->imm, 7, 0) * unit);
+	first->offset = (i32)first_offset;
+
+	/* An exchange reads both places before it writes either. */
+	if (first->access == ISA_ATOMIC && first_offset == second_offset) {
+		first->b = second_data;
+		isa_emit_copy(b, second_dst, first->d, size / 4);
+		return;
+	}
 	second = isa_emit_access(b, in, ds);
 	second->a = address;
-	second->offset = (i32)(field(in->imm, 15, 8) * unit);
-	second->b = second->compare;
+	second->offset = (i32)second_offset;
+	second->b = second_data;
 	if (in->dst.type)
-		second->d += size / 4 * LANES;
+		second->d = second_dst;
 }
 
 static void emit_ds(struct builder *b, const struct insn *in)
@@ -70,6 +121,8 @@ static void emit_ds(struct builder *b, const struct insn *in)
 	for_each_half(b) {
 		if (in->op->flags & OP_TWO_ADDRESSES)
 			emit_two_addresses(b, in);
+		else if (in->op->run)
+			isa_emit_access(b, in, in->op->run);
 		else
 			isa_emit_access(b, in, in->src[0].type ? ds : ds_by_lane);
 	}
@@ -149,4 +202,22 @@ ATOMIC(121, add_rtn_f32, u32, u32, none, FADD);
 ATOMIC(45, storexchg_rtn_b32, u32, u32, none, SWAP);
 ATOMIC(109, storexchg_rtn_b64, u64, u64, none, SWAP);
 ATOMIC(52, wrap_rtn_b32, u32, u32, u32, WRAP);
+OP(DS, 126, condxchg32_rtn_b64, u64, u32, u64, none, .emit = emit_ds, .run = ds_aligned_pair,
+   .move = isa_update, .detail = DETAIL(8, ATOMIC_CONDXCHG));
+
+#define EXCHANGE_TWO(code, name, D, T, flags)						\
+	DS(code, storexchg_##name, D, u32, T, T, isa_update, DETAIL(sizeof(T), ATOMIC_SWAP), \
+	   OP_TWO_ADDRESSES | (flags))
+
+EXCHANGE_TWO(46, 2addr_rtn_b32, u64, u32, 0);
+EXCHANGE_TWO(47, 2addr_stride64_rtn_b32, u64, u32, OP_STRIDE_64);
+EXCHANGE_TWO(110, 2addr_rtn_b64, b128, u64, 0);
+EXCHANGE_TWO(111, 2addr_stride64_rtn_b64, b128, u64, OP_STRIDE_64);
+
+#define COUNTER(code, name, kind)							\
+	OP(DS, code, name, u32, none, none, none, .emit = emit_counter, .move = isa_update, \
+	   .detail = DETAIL(4, ATOMIC_##kind))
+
+COUNTER(61, consume, SUB);
+COUNTER(62, append, ADD);
 OP(DS, 20, nop, none, none, none, none, .emit = isa_emit_nothing);

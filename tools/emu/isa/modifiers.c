@@ -49,8 +49,8 @@ UOP(isa_sign64)
 
 KERNEL(isa_flush16, u16, u32, none, none, FLUSH_HALF(a))
 PACKED_KERNEL(isa_flush_halves, u16, FLUSH_HALF(a))
-KERNEL(isa_flush32, u32, u32, none, none, a & 0x7f800000 ? a : a & SIGN32)
-KERNEL(isa_flush64, u64, u64, none, none, a & 0x7ff0000000000000 ? a : a & SIGN64)
+KERNEL(isa_flush32, u32, u32, none, none, flush32(a))
+KERNEL(isa_flush64, u64, u64, none, none, flush64(a))
 
 /* OMOD. Adding zero turns -0 into +0, as the hardware does. */
 KERNEL(isa_scale32, f32, f32, none, none, a * to_f32(imm) + 0.0f)

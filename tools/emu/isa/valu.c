@@ -9,8 +9,6 @@
 #include "salu.h"
 #include "valu.h"
 
-enum { DENORMS_IN = 1, DENORMS_OUT = 2 };
-
 static bool is_float(enum type type)
 {
 	return type == T_f16 || type == T_pkh || type == T_f32 || type == T_f64;
@@ -18,7 +16,7 @@ static bool is_float(enum type type)
 
 static unsigned int mode_field(const struct builder *b, unsigned int shift, enum type type)
 {
-	return b->variant.mode >> (shift + (type == T_f32 ? 0 : 2)) & 3;
+	return float_mode(b->variant.mode, shift, type == T_f32);
 }
 
 static bool flushes(const struct builder *b, const struct insn *in, enum type type,
@@ -120,6 +118,13 @@ u16 isa_modify_source(struct builder *b, const struct insn *in, unsigned int ind
 u16 isa_vector_source(struct builder *b, const struct insn *in, unsigned int index)
 {
 	return isa_modify_source(b, in, index, fetch(b, in, &in->src[index]));
+}
+
+u16 isa_emit_copy(struct builder *b, u16 to, u16 from, unsigned int count)
+{
+	for (unsigned int i = 0; i < count; i++)
+		isa_emit_unary(b, isa_move, to + i * LANES, from + i * LANES);
+	return to;
 }
 
 /* A lane mask as a source: the register with this pass's half of it. */

@@ -29,6 +29,9 @@ u16 isa_vector_source(struct builder *b, const struct insn *in, unsigned int ind
 /* The same for a value that has been fetched into @reg already. */
 u16 isa_modify_source(struct builder *b, const struct insn *in, unsigned int index, u16 reg);
 
+/* Copies the active lanes of @count registers. Returns @to. */
+u16 isa_emit_copy(struct builder *b, u16 to, u16 from, unsigned int count);
+
 /* One pass of @in with its result, whether a vector or a mask, in @d. */
 void isa_emit_pass(struct builder *b, const struct insn *in, u16 d);
 

@@ -74,6 +74,15 @@ enum {
 #define MODE_FP16_OVERFLOW	(1u << 23)
 #define MODE_FLOAT_BITS		(0x3ffu | MODE_FP16_OVERFLOW)
 
+/* The two bits of each denormal field. A set bit keeps denormals. */
+enum { DENORMS_IN = 1, DENORMS_OUT = 2 };
+
+/* The rounding or denormal field of @mode that applies to f32, or to the other formats. */
+INLINE unsigned int float_mode(u32 mode, unsigned int shift, bool single)
+{
+	return mode >> (shift + (single ? 0 : 2)) & 3;
+}
+
 enum wave_state { WAVE_RUNNING, WAVE_SLEEPING, WAVE_AT_BARRIER, WAVE_ENDED, WAVE_FAULTED };
 
 struct wave {
@@ -205,6 +214,12 @@ INLINE void write_pair(struct wave *w, unsigned int reg, u64 value)
 {
 	w->r[reg] = value;
 	w->r[reg + 1] = value >> 32;
+}
+
+/* EXEC, less the half that a wave32 does not have. */
+INLINE u64 active_lanes(const struct wave *w)
+{
+	return w->group->wave_size == 64 ? read_pair(w, R_EXEC) : w->r[R_EXEC];
 }
 
 /* Changes STATUS.PRIV, and with it whether wave.r holds the real TTMPs. */

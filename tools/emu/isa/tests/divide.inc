@@ -1,16 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* The steps of a division one by one, and the legacy multiplies. lane_cases.c has whole divisions. */
 
-/* Powers of two, in the range of normal numbers. */
-#define P32(exponent)	((127 + (exponent)) << 23)
-#define P64(exponent)	((1023 + (exponent)) << 52)
-
-#define F32_SIGNALLING	0x7f800001
-#define F64_MAX		0x7fefffffffffffff
-#define F64_INFINITY	0x7ff0000000000000
-#define F64_NAN		0x7ff8000000000000
-#define NEGATIVE64	0x8000000000000000
-
 .macro expect_flag flag
 	v_cndmask_b32 v1, 0, 1, VCC
 	expect v1, \flag

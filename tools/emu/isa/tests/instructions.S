@@ -26,7 +26,17 @@
 #define F32_MAX		0x7f7fffff
 #define F32_INFINITY	0x7f800000
 #define F32_NAN		0x7fc00000
+#define F32_SIGNALLING	0x7f800001
 #define NEGATIVE	0x80000000
+
+#define F64_MAX		0x7fefffffffffffff
+#define F64_INFINITY	0x7ff0000000000000
+#define F64_NAN		0x7ff8000000000000
+#define NEGATIVE64	0x8000000000000000
+
+/* Powers of two, in the range of normal numbers. */
+#define P32(exponent)	((127 + (exponent)) << 23)
+#define P64(exponent)	((1023 + (exponent)) << 52)
 
 .macro entry name
 	.text
@@ -120,5 +130,6 @@ want_\name:
 #include "wmma.inc"
 #include "crosslane.inc"
 #include "memory.inc"
+#include "lds.inc"
 #include "programs.inc"
 #include "storage.inc"

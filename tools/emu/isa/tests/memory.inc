@@ -69,6 +69,10 @@ case global_atomics
 	atomic 4, 5, 6, 0, and_b32
 	atomic F32_TWO, F32_ONE, 1.0, 0, add_f32
 	atomic F32_ONE, F32_NAN, 1.0, 0, max_f32
+	atomic F32_NAN+1, F32_ONE, F32_SIGNALLING, 0, min_f32
+	s_denorm_mode 0
+	atomic 3, 1, 2, 0, add_f32
+	atomic 1, 1, 2, 0, max_f32
 	v_mov_b32 v2, 1
 	v_mov_b32 v3, 2
 	v_mov_b32 v4, 0
@@ -77,38 +81,6 @@ case global_atomics
 	global_atomic_swap_b64 v[2:3], v10, v[4:5], s[2:3] offset:8 glc
 	expect v3, 2
 endcase global_atomics
-
-case lds
-	spread
-	v_add_nc_u32 v2, 100, v0
-	ds_store_2addr_b32 v10, v0, v2 offset0:3 offset1:1
-	ds_load_2addr_b32 v[10:11], v10 offset0:1 offset1:3
-	expect v10, lane + 100
-	expect v11, lane
-	v_lshlrev_b32 v10, 2, v0
-	ds_store_2addr_stride64_b32 v10, v0, v2 offset1:2
-	s_mov_b32 m0, 500
-	ds_load_addtid_b32 v1 offset:12
-	expect v1, lane + 100
-
-	/* The group has 1 KiB. */
-	ds_store_b32 v10, v2 offset:1000
-	ds_load_b32 v1, v10 offset:1000
-	expect v1, IF(lane < 6, lane + 100, 0)
-
-	v_mov_b32 v3, 9
-	ds_cmpstore_rtn_b32 v1, v10, v2, v3
-	expect v1, lane
-	ds_mskor_b32 v10, v3, v3
-	ds_load_b32 v1, v10
-	expect v1, IF(lane == 9, 109, lane) | 9
-	v_mov_b32 v10, 0
-	v_mov_b32 v2, 1.0
-	ds_store_b32 v10, v10
-	ds_add_f32 v10, v2
-	ds_load_b32 v1, v10
-	expect v1, IF(WAVE == 64, 0x42800000, 0x42000000)
-endcase lds
 
 case scratch
 	v_add_nc_u32 v2, 0x11223300, v0
