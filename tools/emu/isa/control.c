@@ -36,12 +36,22 @@ NOTHING(SOPP, 52, wakeup, none, none);
 NOTHING(SOPP, 53, setprio, none, none);
 NOTHING(SOPP, 56, incperflevel, none, none);
 NOTHING(SOPP, 57, decperflevel, none, none);
+NOTHING(SMEM, 34, atc_probe, u64, u32);
+NOTHING(SMEM, 35, atc_probe_buffer, b128, u32);
 NOTHING(SOPK, 1, version, u32, none);
 NOTHING(SOPK, 25, waitcnt_vmcnt, u32, u32);
 NOTHING(SOPK, 26, waitcnt_expcnt, u32, u32);
 NOTHING(SOPK, 27, waitcnt_lgkmcnt, u32, u32);
 NOTHING(VALU, VOP1(0), nop, none, none);
 NOTHING(VALU, VOP1(27), pipeflush, none, none);
+
+/* No debugger sets the flags that these branches test, and no thread trace is recorded. */
+NOTHING(SOPP, 39, cbranch_cdbgsys, none, none);
+NOTHING(SOPP, 40, cbranch_cdbguser, none, none);
+NOTHING(SOPP, 41, cbranch_cdbgsys_or_user, none, none);
+NOTHING(SOPP, 42, cbranch_cdbgsys_and_user, none, none);
+NOTHING(SOPP, 58, ttracedata, none, none);
+NOTHING(SOPP, 59, ttracedata_imm, none, none);
 
 /* There are no data caches, and the host keeps loads in order. */
 NOTHING(SMEM, 32, gl1_inv, none, none);
@@ -175,8 +185,16 @@ static void emit_suspend(struct builder *b, const struct insn *in)
 	b->ended = true;
 }
 
+static void emit_kill(struct builder *b, const struct insn *in)
+{
+	if (in->imm & 1)
+		emit_suspend(b, in);
+}
+
+OP(SOPP, 1, setkill, none, none, none, none, .emit = emit_kill, .detail = WAVE_ENDED);
 OP(SOPP, 3, sleep, none, none, none, none, .emit = emit_suspend, .detail = WAVE_SLEEPING);
 OP(SOPP, 48, endpgm, none, none, none, none, .emit = emit_suspend, .detail = WAVE_ENDED);
+OP(SOPP, 60, icache_inv, none, none, none, none, .emit = emit_suspend, .detail = WAVE_INVALIDATING);
 OP(SOPP, 61, barrier, none, none, none, none, .emit = emit_suspend, .detail = WAVE_AT_BARRIER);
 
 /*

@@ -55,21 +55,35 @@ static void emit_swap_halves(struct builder *b, const struct insn *in)
 	isa_emit_unary(b, isa_move, dst + R_HALF_STRIDE, held)->exec = R_EXEC + 1;
 }
 
+/* Returns a temporary with @operand's value, which is in its low half if it has 16 bits. */
+static u16 emit_take(struct builder *b, const struct operand *operand)
+{
+	return isa_emit_unary(b, operand->high ? isa_high_half : isa_move, temp(b, 1),
+			      vgpr(b, operand))->d;
+}
+
+static void emit_put(struct builder *b, const struct operand *operand, u16 value)
+{
+	uop_fn *insert = operand->high ? isa_insert_high : isa_insert_low;
+
+	isa_emit_unary(b, is_16bit(operand->type) ? insert : isa_move, vgpr(b, operand), value);
+}
+
 static void emit_swap(struct builder *b, const struct insn *in)
 {
 	if (!expect_source(b, in, 0, true))
 		return;
 	for_each_half(b) {
-		u16 held = temp(b, 1), x = vgpr(b, &in->dst), y = vgpr(b, &in->src[0]);
+		u16 x = emit_take(b, &in->dst), y = emit_take(b, &in->src[0]);
 
-		isa_emit_unary(b, isa_move, held, x);
-		isa_emit_unary(b, isa_move, x, y);
-		isa_emit_unary(b, isa_move, y, held);
+		emit_put(b, &in->dst, y);
+		emit_put(b, &in->src[0], x);
 	}
 }
 
 OP(VALU, VOP1(103), permlane64_b32, u32, u32, none, none, .emit = emit_swap_halves);
 OP(VALU, VOP1(101), swap_b32, u32, u32, none, none, .emit = emit_swap);
+OP(VALU, VOP1(102), swap_b16, u16, u16, none, none, .emit = emit_swap);
 
 static u32 *lane_of(struct wave *w, u16 reg, u32 lane)
 {
@@ -117,19 +131,30 @@ OP(VALU, 864, readlane_b32, u32, u32, u32, none, .emit = emit_lane_access, .run 
    .flags = OP_SCALAR_DST);
 OP(VALU, 865, writelane_b32, u32, u32, u32, none, .emit = emit_lane_access, .run = write_lane);
 
-enum { RELATIVE_SRC = 1, RELATIVE_DST = 2, RELATIVE_SPLIT = 4 };
-
 /* b is v0. Out of range, a source is v0 and a destination is not written. */
 static UOP(move_relative)
 {
-	u64 m0 = w->r[R_M0], end = u->b + w->group->vgprs * LANES, from = u->a, to = u->d;
+	u64 from = u->a + relative_index(w, u->c, RELATIVE_SRC) * LANES;
+	u64 to = u->d + relative_index(w, u->c, RELATIVE_DST) * LANES;
+	u64 end = u->b + w->group->vgprs * LANES;
 
-	if (u->c & RELATIVE_SRC)
-		from += (u->c & RELATIVE_SPLIT ? field(m0, 9, 0) : m0) * LANES;
-	if (u->c & RELATIVE_DST)
-		to += (u->c & RELATIVE_SPLIT ? field(m0, 25, 16) : m0) * LANES;
 	if (to < end)
 		merge_lanes(w->r + to, w->r + (from < end ? from : u->b), w->r[u->exec]);
+	return next(w, u);
+}
+
+/* Does nothing if either register is out of range. */
+static UOP(swap_relative)
+{
+	u64 x = u->a + relative_index(w, u->c, RELATIVE_SRC) * LANES;
+	u64 y = u->d + relative_index(w, u->c, RELATIVE_DST) * LANES;
+	u32 held[LANES] VECTOR;
+
+	if (MAX(x, y) < u->b + w->group->vgprs * LANES) {
+		memcpy(held, w->r + x, sizeof(held));
+		merge_lanes(w->r + x, w->r + y, w->r[u->exec]);
+		merge_lanes(w->r + y, held, w->r[u->exec]);
+	}
 	return next(w, u);
 }
 
@@ -142,21 +167,24 @@ static void emit_relative(struct builder *b, const struct insn *in)
 	if (in->op->detail & RELATIVE_SRC && !expect_source(b, in, 0, true))
 		return;
 	for_each_half(b) {
-		u16 source = isa_vector_source(b, in, 0);
-		struct uop *u = isa_emit_unary(b, move_relative, vgpr(b, &in->dst), source);
+		u16 source = in->op->detail & RELATIVE_SRC ? vgpr(b, &in->src[0]) :
+							     isa_vector_source(b, in, 0);
+		struct uop *u = isa_emit_unary(b, in->op->run, vgpr(b, &in->dst), source);
 
 		u->b = R_VGPR + b->half * R_HALF_STRIDE;
 		u->c = in->op->detail;
 	}
 }
 
-#define RELATIVE(code, name, which) \
-	OP(VALU, VOP1(code), name, u32, u32, none, none, .emit = emit_relative, .detail = (which))
+#define RELATIVE(code, name, operation, which)						\
+	OP(VALU, VOP1(code), name, u32, u32, none, none, .emit = emit_relative,		\
+	   .run = (operation), .detail = (which))
 
-RELATIVE(66, movreld_b32, RELATIVE_DST);
-RELATIVE(67, movrels_b32, RELATIVE_SRC);
-RELATIVE(68, movrelsd_b32, RELATIVE_SRC | RELATIVE_DST);
-RELATIVE(72, movrelsd_2_b32, RELATIVE_SRC | RELATIVE_DST | RELATIVE_SPLIT);
+RELATIVE(66, movreld_b32, move_relative, RELATIVE_DST);
+RELATIVE(67, movrels_b32, move_relative, RELATIVE_SRC);
+RELATIVE(68, movrelsd_b32, move_relative, RELATIVE_SRC | RELATIVE_DST);
+RELATIVE(72, movrelsd_2_b32, move_relative, RELATIVE_SRC | RELATIVE_DST | RELATIVE_SPLIT);
+RELATIVE(104, swaprel_b32, swap_relative, RELATIVE_SRC | RELATIVE_DST | RELATIVE_SPLIT);
 
 /* The DS permutations use no LDS, and stay within each half of a wave64. */
 INLINE struct uop *pull(struct wave *w, struct uop *u, u16 source, const u32 *index)

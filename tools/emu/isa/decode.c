@@ -398,13 +398,14 @@ static void decode_flat(const u32 *word, struct decoded *out)
 {
 	static const char *const prefixes[] = { "flat_", "scratch_", "global_" };
 	enum segment segment = field(word[0], 17, 16);
-	unsigned int saddr = field(word[1], 22, 16);
+	unsigned int opcode = field(word[0], 24, 18), saddr = field(word[1], 22, 16);
+	bool by_lane = segment == SEG_GLOBAL && isa_find_op(ENC_GLOBAL, opcode);
 	struct insn *in;
 
 	out->illegal = segment > SEG_GLOBAL;
 	if (out->illegal)
 		return;
-	in = begin(out, prefixes[segment], ENC_VMEM, field(word[0], 24, 18));
+	in = begin(out, prefixes[segment], by_lane ? ENC_GLOBAL : ENC_VMEM, opcode);
 	if (!in)
 		return;
 	set_memory_operands(in, word[1]);
@@ -415,6 +416,8 @@ static void decode_flat(const u32 *word, struct decoded *out)
 	if (segment == SEG_SCRATCH) {
 		in->src[0].type = field(word[1], 23, 23) ? T_u32 : T_none;
 		in->src[2].type = saddr == R_NULL ? T_none : T_u32;
+	} else if (by_lane) {
+		in->src[2].type = saddr == R_NULL ? T_none : T_u64;
 	} else if (segment == SEG_GLOBAL && saddr != R_NULL) {
 		in->src[0].type = T_u32;
 		in->src[2].type = T_u64;

@@ -9,7 +9,7 @@
 enum encoding {
 	ENC_SOP2, ENC_SOPK, ENC_SOP1, ENC_SOPC, ENC_SOPP, ENC_SMEM, ENC_VALU, ENC_VOP3P, ENC_DS,
 	ENC_VMEM,	/* what FLAT, GLOBAL, SCRATCH and MUBUF have in common */
-	ENC_MUBUF,
+	ENC_GLOBAL, ENC_MUBUF,	/* what only these have */
 	ENC_COUNT
 };
 

@@ -21,6 +21,17 @@ static UOP(global)
 	return isa_access_global(w, u, low, high, w->r[u->exec]) ? next(w, u) : NULL;
 }
 
+/* The address is the scalar base in c plus four times the lane's number. */
+static UOP(global_by_lane)
+{
+	u32 low[LANES] VECTOR, high[LANES] VECTOR, offset[LANES] VECTOR;
+
+	for_all_lanes(lane)
+		offset[lane] = (u->first_lane + lane) * 4;
+	add_base(low, high, offset, w->r + R_ZERO, read_pair(w, u->c) + u->offset);
+	return isa_access_global(w, u, low, high, w->r[u->exec]) ? next(w, u) : NULL;
+}
+
 INLINE u32 lanes_equal(const u32 *values, u32 wanted)
 {
 	u32 equal[LANES] VECTOR;
@@ -58,7 +69,7 @@ static void emit_vmem(struct builder *b, const struct insn *in)
 		return;
 	}
 	for_each_half(b)
-		isa_emit_access(b, in, run[in->segment])->c =
+		isa_emit_access(b, in, in->op->run ? in->op->run : run[in->segment])->c =
 			in->src[2].type ? in->src[2].code : R_ZERO;
 }
 
@@ -94,6 +105,11 @@ STORE(28, b96, b96, 12, b96, 0);
 STORE(29, b128, b128, 16, b128, 0);
 STORE(36, d16_hi_b8, u32, 1, b8, OP_HIGH_HALF);
 STORE(37, d16_hi_b16, u32, 2, b16, OP_HIGH_HALF);
+
+OP(GLOBAL, 40, load_addtid_b32, u32, none, none, none, .emit = emit_vmem, .run = global_by_lane,
+   .move = isa_load_b32, .detail = 4);
+OP(GLOBAL, 41, store_addtid_b32, none, none, u32, none, .emit = emit_vmem, .run = global_by_lane,
+   .move = isa_store_b32, .detail = 4);
 
 #define ATOMICS(code32, code64, name, sign, kind)		\
 	ATOMIC(code32, name##_##sign##32, u32, u32, kind);	\

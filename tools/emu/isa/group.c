@@ -223,8 +223,8 @@ static void wake(struct isa_group *group, enum wave_state from)
 			group->waves[i]->state = WAVE_RUNNING;
 }
 
-static enum isa_status take_turns(struct isa_group *group, struct generation *generation,
-				  u32 budget)
+static enum isa_status take_turns(struct isa_group *group, struct isa_code *code,
+				  struct generation *generation, u32 budget)
 {
 	u64 limit = group->instructions + budget;
 	unsigned int passed_over = 0;
@@ -246,6 +246,13 @@ static enum isa_status take_turns(struct isa_group *group, struct generation *ge
 		group->instructions += run_wave(w, generation, budget < TURN ? (i32)budget : TURN);
 		if (w->state == WAVE_FAULTED)
 			return ISA_FAULT;
+
+		/* The next run starts with the new cache. */
+		if (w->state == WAVE_INVALIDATING) {
+			isa_code_invalidate(code);
+			w->state = WAVE_RUNNING;
+			return ISA_PREEMPTED;
+		}
 
 		/* A barrier does not wait for waves that have ended. */
 		group->live_waves -= w->state == WAVE_ENDED;
@@ -282,7 +289,7 @@ enum isa_status isa_group_run(struct isa_group *group, struct isa_code *code,
 	}
 	wake(group, WAVE_SLEEPING);
 
-	status = take_turns(group, generation, budget);
+	status = take_turns(group, code, generation, budget);
 	isa_code_put(generation);
 	/* Here, rather than on vacating, which the caller does under a lock. */
 	if (status == ISA_DONE)

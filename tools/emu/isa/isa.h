@@ -83,7 +83,7 @@ struct isa_launch {
 
 enum isa_status {
 	ISA_DONE,	/* every wave has ended */
-	ISA_PREEMPTED,	/* the budget is used up */
+	ISA_PREEMPTED,	/* the budget is used up, or a wave has run s_icache_inv */
 	ISA_SLEEPING,	/* no wave has work but those in s_sleep: run other groups first */
 	ISA_FAULT,	/* see isa_group_fault(); running it again returns the same */
 };

@@ -227,13 +227,11 @@ EXEC(50, or_not1_saveexec, a | ~exec, exec);
 EXEC(52, and_not0_wrexec, ~a & exec, r);
 EXEC(54, and_not1_wrexec, a & ~exec, r);
 
-enum { RELATIVE_SRC = 1, RELATIVE_DST = 2 };
-
 /* Out of range, a source is s0 and a destination is not written. */
 static UOP(move_relative)
 {
-	u64 from = u->a + (u->c & RELATIVE_SRC ? (u64)w->r[R_M0] : 0);
-	u64 to = u->d + (u->c & RELATIVE_DST ? (u64)w->r[R_M0] : 0);
+	u64 from = u->a + relative_index(w, u->c, RELATIVE_SRC);
+	u64 to = u->d + relative_index(w, u->c, RELATIVE_DST);
 
 	if (u->c & RELATIVE_SRC && from + u->size / 4 > R_NULL)
 		from = 0;
@@ -257,3 +255,5 @@ OP(SOP1, 64, movrels_b32, u32, u32, none, none, .emit = emit_relative, .detail =
 OP(SOP1, 65, movrels_b64, u64, u64, none, none, .emit = emit_relative, .detail = RELATIVE_SRC);
 OP(SOP1, 66, movreld_b32, u32, u32, none, none, .emit = emit_relative, .detail = RELATIVE_DST);
 OP(SOP1, 67, movreld_b64, u64, u64, none, none, .emit = emit_relative, .detail = RELATIVE_DST);
+OP(SOP1, 68, movrelsd_2_b32, u32, u32, none, none, .emit = emit_relative,
+   .detail = RELATIVE_SRC | RELATIVE_DST | RELATIVE_SPLIT);

@@ -164,3 +164,22 @@ static f64 two_over_pi(f64 x, u32 segment)
 }
 
 VALU(815, trig_preop_f64, f64, f64, u32, none, two_over_pi(a, b));
+
+/* The face of a cube that a direction points at, and where: the results of the four v_cube. */
+struct cube_point {
+	f32 face, s, t, major_axis;
+};
+
+INLINE struct cube_point project_on_cube(f32 x, f32 y, f32 z)
+{
+	if (fabsf(z) >= fabsf(x) && fabsf(z) >= fabsf(y))
+		return (struct cube_point){ z < 0 ? 5 : 4, z < 0 ? -x : x, -y, z };
+	if (fabsf(y) >= fabsf(x))
+		return (struct cube_point){ y < 0 ? 3 : 2, x, y < 0 ? -z : z, y };
+	return (struct cube_point){ x < 0 ? 1 : 0, x < 0 ? z : -z, -y, x };
+}
+
+VALU(524, cubeid_f32, f32, f32, f32, f32, project_on_cube(a, b, c).face);
+VALU(525, cubesc_f32, f32, f32, f32, f32, project_on_cube(a, b, c).s);
+VALU(526, cubetc_f32, f32, f32, f32, f32, project_on_cube(a, b, c).t);
+VALU(527, cubema_f32, f32, f32, f32, f32, 2 * project_on_cube(a, b, c).major_axis);

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Vector arithmetic on integers. */
+#include "control.h"
 #include "valu.h"
 
 #define U24(x)		((x) & 0xffffff)
@@ -118,6 +119,59 @@ SAD(547, sad_hi_u8, differences(a, b, 8, false) << 16);
 SAD(548, sad_u16, differences(a, b, 16, false));
 SAD(549, sad_u32, differences(a, b, 32, false));
 SAD(569, msad_u8, differences(a, b, 8, true));
+
+/* Compares @b with the dword at each of the first four bytes of @a, and adds to 16-bit @sums. */
+INLINE u64 quad_differences(u64 a, u32 b, u64 sums, bool masked, bool saturate)
+{
+	u64 result = 0;
+
+	for (unsigned int i = 0; i < 4; i++) {
+		u32 sum = differences(a >> 8 * i, b, 8, masked) + (u16)(sums >> 16 * i);
+
+		result |= (u64)(saturate ? MIN(sum, UINT16_MAX) : (u16)sum) << 16 * i;
+	}
+	return result;
+}
+
+#define QUAD_SAD(code, name, masked)							\
+	VALU_SAT(code, name, u64, u64, u32, u64, quad_differences(a, b, c, masked, false), \
+		 quad_differences(a, b, c, masked, true))
+
+QUAD_SAD(570, qsad_pk_u16_u8, false);
+QUAD_SAD(571, mqsad_pk_u16_u8, true);
+
+/* The same with four 32-bit sums. A kernel makes one of them, and imm says which. */
+#define ONE_OF_QUAD	((u64)differences(a >> 8 * imm, b, 8, true) + c)
+
+static KERNEL(one_of_quad, u32, u64, u32, u32, ONE_OF_QUAD)
+static KERNEL(one_of_quad_sat, u32, u64, u32, u32, saturate_u32(ONE_OF_QUAD))
+
+static void emit_wide_quad(struct builder *b, const struct insn *in)
+{
+	struct insn part = *in;
+
+	if (in->dpp.kind || in->src[2].code < SRC_VGPR) {
+		isa_emit_illegal(b, in);
+		return;
+	}
+	part.dst.type = T_u32;
+	part.src[2].type = T_u32;
+	for_each_half(b) {
+		u16 sums = temp(b, 4);
+		unsigned int held = b->temps;
+
+		for (int i = 0; i < 4; i++) {
+			part.imm = i;
+			part.src[2].code = in->src[2].code + i;
+			isa_emit_pass(b, &part, sums + i * LANES);
+			b->temps = held;
+		}
+		isa_emit_copy(b, vgpr(b, &in->dst), sums, 4);
+	}
+}
+
+OP(VALU, 573, mqsad_u32_u8, b128, u64, u32, b128, .emit = emit_wide_quad, .run = one_of_quad,
+   .saturate = one_of_quad_sat);
 
 /* The mean of each pair of bytes, rounded up where c's byte is odd. */
 VALU(533, lerp_u8, u32, u32, u32, u32,

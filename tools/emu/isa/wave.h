@@ -83,7 +83,11 @@ INLINE unsigned int float_mode(u32 mode, unsigned int shift, bool single)
 	return mode >> (shift + (single ? 0 : 2)) & 3;
 }
 
-enum wave_state { WAVE_RUNNING, WAVE_SLEEPING, WAVE_AT_BARRIER, WAVE_ENDED, WAVE_FAULTED };
+enum wave_state {
+	WAVE_RUNNING, WAVE_SLEEPING, WAVE_AT_BARRIER,
+	WAVE_INVALIDATING,	/* waits for the instruction cache to be emptied */
+	WAVE_ENDED, WAVE_FAULTED,
+};
 
 struct wave {
 	struct isa_group *group;

@@ -116,6 +116,10 @@ static void test_instruction_cache(void)
 	tap_result(message_of(launch_of(copy, 0)) == 1000, "changed code stays stale");
 	isa_code_invalidate(code);
 	tap_result(message_of(launch_of(copy, 0)) == 2000, "invalidation shows the new code");
+	copy[1] = 3000;
+	tap_result(run(launch_of(program("invalidate"), 0)) == ISA_PREEMPTED &&
+		   resume() == ISA_DONE && message_of(launch_of(copy, 0)) == 3000,
+		   "so does s_icache_inv");
 
 	copy += ISA_PAGE_SIZE / sizeof(*copy);
 	*copy = S_ENDPGM;
@@ -138,6 +142,8 @@ static void test_launch(void)
 	launch.trap_handler = (uintptr_t)program("handler");
 	launch.trap_memory = 0x123400;
 	tap_result(message_of(launch) == 0x1234 + 2, "s_trap enters the handler, which returns");
+
+	tap_result(message_of(launch_of(program("kill"), 0)) == 8, "s_setkill 1 ends the wave");
 
 	launch.size[1] = 33;
 	tap_result(!isa_launch_fits(&launch), "1056 work-items are refused");

@@ -240,9 +240,10 @@ static const char *compare(struct text *text, const struct insn *in, bool dual)
 		return (i16)strtol(target, NULL, 0) == in->imm ? NULL : "target";
 	}
 
-	/* LLVM spells out the fields of these immediates. */
+	/* LLVM spells out the fields of these immediates. The decoder skips that of a probe. */
 	if (in->op->encoding == ENC_SOPP || strstr(in->op->name, "etreg") ||
-	    strstr(in->op->name, "sendmsg") || !strcmp(in->op->name, "version"))
+	    strstr(in->op->name, "sendmsg") || !strcmp(in->op->name, "version") ||
+	    strstr(in->op->name, "atc_probe"))
 		return NULL;
 
 	if (in->op->encoding == ENC_SMEM && text->count == 3 && count == 2) {

@@ -41,6 +41,18 @@ case across_pages
 	expect s12, 0x611
 endcase across_pages
 
+case global_by_lane
+	v_add_nc_u32 v2, 100, v0
+	global_store_addtid_b32 v2, s[2:3] offset:4000
+	v_lshlrev_b32 v10, 2, v0
+	global_load_b32 v1, v10, s[2:3] offset:4000
+	expect v1, 100 + lane
+	s_add_u32 s4, s2, 4016
+	s_addc_u32 s5, s3, 0
+	across ODD, IF(lane&1,IF(lane<WAVE-2,102+lane,0),KEPT), \
+		global_load_addtid_b32 v1, s[4:5] offset:-8
+endcase global_by_lane
+
 /* Memory holds @before, and the data and comparand are in v2 and v3. */
 .macro atomic after, before, data, compare, name
 	v_mov_b32 v4, \before

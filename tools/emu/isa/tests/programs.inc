@@ -50,6 +50,17 @@ entry interrupt
 	s_sendmsg sendmsg(MSG_INTERRUPT)
 	s_endpgm
 
+entry invalidate
+	s_icache_inv
+	s_endpgm
+
+entry kill
+	s_mov_b32 m0, 8
+	s_setkill 0
+	s_sendmsg sendmsg(MSG_INTERRUPT)
+	s_setkill 1
+	v_illegal
+
 entry endless
 1:	s_branch 1b
 

@@ -84,6 +84,39 @@ case relative
 	expect v1, lane
 endcase relative
 
+/* M0 adds 2 to the source and 5 to the destination. */
+case split_relative
+	s_mov_b32 m0, 2 | 5 << 16
+	s_mov_b32 s12, 12
+	s_movrelsd_2_b32 s4, s10
+	expect s9, 12
+	v_add_nc_u32 v12, 7, v0
+	v_movrelsd_2_b32 v1, v10
+	expect v6, lane + 7
+	v_mov_b32 v12, 3
+	enable 0xffff
+	v_swaprel_b32 v1, v10
+	expect v6, IF(lane & 16, lane + 7, 3)
+	expect v12, IF(lane & 16, 3, lane + 7)
+	s_mov_b32 m0, 300 | 5 << 16
+	v_swaprel_b32 v1, v10
+	expect v6, IF(lane & 16, lane + 7, 3)
+endcase split_relative
+
+case debug_and_hints
+	s_mov_b32 s4, 1
+	s_cbranch_cdbgsys 1f
+	s_cbranch_cdbguser 1f
+	s_cbranch_cdbgsys_or_user 1f
+	s_cbranch_cdbgsys_and_user 1f
+	s_ttracedata
+	s_ttracedata_imm 1
+	s_atc_probe 4, s[2:3], 0
+	s_icache_inv
+	s_add_u32 s4, s4, 1
+1:	expect s4, 2
+endcase debug_and_hints
+
 case calls_and_messages
 	s_mov_b32 s6, 1
 	s_call_b64 s[4:5], 1f

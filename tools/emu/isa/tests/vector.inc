@@ -237,3 +237,58 @@ case dual
 	expect v4, 0x40800000
 endcase dual
 #endif
+
+/* LLVM 19 does not know v_swap_b16. Adding 128 to a register's number picks its high half. */
+.macro swap_b16 x, y
+	.long 0x7e00cd00 | (\x) << 17 | (\y)
+.endm
+
+case swap_halves
+	try 0xdddd1234, 0x12345678, 0, 0, swap_b16 1, 130
+	expect v2, 0xdddd5678
+	try 0x5678dddd, 0x12345678, 0, 0, swap_b16 129, 2
+	expect v2, 0x1234dddd
+	try 0xdddddddd, 0x12345678, 0, 0, swap_b16 2, 130
+	expect v2, 0x56781234
+endcase swap_halves
+
+.macro cube face, s, t, twice_major, x, y, z
+	try \face, \x, \y, \z, v_cubeid_f32 v1, v2, v3, v4
+	try \s, \x, \y, \z, v_cubesc_f32 v1, v2, v3, v4
+	try \t, \x, \y, \z, v_cubetc_f32 v1, v2, v3, v4
+	try \twice_major, \x, \y, \z, v_cubema_f32 v1, v2, v3, v4
+.endm
+
+case cube_faces
+	cube 0, NEGATIVE|F32_TWO, NEGATIVE|F32_ONE, P32(3), 4.0, 1.0, 2.0
+	cube F32_ONE, F32_TWO, NEGATIVE|F32_ONE, NEGATIVE|P32(3), -4.0, 1.0, 2.0
+	cube F32_TWO, F32_ONE, F32_TWO, P32(3), 1.0, 4.0, 2.0
+	cube 0x40400000, F32_ONE, NEGATIVE|F32_TWO, NEGATIVE|P32(3), 1.0, -4.0, 2.0
+	cube P32(2), F32_ONE, NEGATIVE|F32_TWO, P32(3), 1.0, 2.0, 4.0
+	cube 0x40a00000, NEGATIVE|F32_ONE, NEGATIVE|F32_TWO, NEGATIVE|P32(3), 1.0, 2.0, -4.0
+
+	/* In a tie, z comes before y, and y before x. */
+	cube P32(2), F32_ONE, NEGATIVE|F32_ONE, F32_TWO, 1.0, 1.0, 1.0
+	cube F32_TWO, F32_ONE, 0, F32_TWO, 1.0, 1.0, 0
+endcase cube_faces
+
+/* The differences are 10, 14, 18 and 22, or 7, 10, 13 and 16 without the byte that is zero. */
+#define WINDOWS		0xff08070605040302
+#define REFERENCE	0x01010002
+#define SUMS		0xfff0030002000100
+
+case quad_differences
+	try64 0x00060312020e010a, WINDOWS, REFERENCE, SUMS, \
+		v_qsad_pk_u16_u8 v[8:9], v[2:3], v4, v[6:7]
+	try64 0xffff0312020e010a, WINDOWS, REFERENCE, SUMS, \
+		v_qsad_pk_u16_u8 v[8:9], v[2:3], v4, v[6:7] clamp
+	try64 0x0000030d020a0107, WINDOWS, REFERENCE, SUMS, \
+		v_mqsad_pk_u16_u8 v[8:9], v[2:3], v4, v[6:7]
+	set64 6, 0x20000000100
+	set64 8, 0xfffffff800000300
+	v_mqsad_u32_u8 v[10:13], v[2:3], v4, v[6:9]
+	expect64 10, 0x20a00000107
+	expect64 12, 0x80000030d
+	v_mqsad_u32_u8 v[10:13], v[2:3], REFERENCE, v[6:9] clamp
+	expect64 12, 0xffffffff0000030d
+endcase quad_differences
