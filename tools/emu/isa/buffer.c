@@ -1,10 +1,14 @@
 // SPDX-License-Identifier: MIT
-/* MUBUF: accesses through a buffer descriptor, raw or converted from its format. */
+/*
+ * Accesses through a buffer descriptor, raw or converted from a format. MUBUF
+ * takes that from the descriptor, and MTBUF, the typed access, has its own.
+ */
 #include "format.h"
 #include "memory.h"
 #include "valu.h"
 
-enum { OFFEN = 1, IDXEN = 2 };
+/* uop.buffer_flags */
+enum { OFFEN = 1, IDXEN = 2, TYPED = 4, D16 = 8 };
 
 struct descriptor {
 	u64 base;
@@ -32,6 +36,12 @@ static struct descriptor read_descriptor(const struct wave *w, const struct uop 
 		.range_check = field(word[3], 29, 28),
 		.add_lane = field(word[3], 23, 23),
 	};
+}
+
+/* A descriptor without a format loads zeros and stores nothing (ISA guide, 9.6). */
+static bool is_unbound(const struct uop *u, const struct descriptor *buffer)
+{
+	return !buffer->format && (u->buffer_flags & TYPED || !buffer->add_lane);
 }
 
 /* By OOB_SELECT. @end is the offset just past the access. */
@@ -64,13 +74,13 @@ static u64 place(const struct descriptor *buffer, u64 index, u64 offset)
 
 /* @vaddr is a copy of the address registers, which a load may overwrite. */
 static bool access_buffer(struct wave *w, const struct uop *u, const struct descriptor *buffer,
-			  const u32 *vaddr, u32 *inside)
+			  const u32 *vaddr)
 {
 	const u32 *offsets = u->buffer_flags & IDXEN ? vaddr + LANES : vaddr;
 	u32 low[LANES] VECTOR = { 0 }, high[LANES] VECTOR = { 0 }, soffset = w->r[u->soffset];
+	u32 inside = 0;
 
-	*inside = 0;
-	for_each_lane(lane, w->r[u->exec]) {
+	for_each_lane(lane, is_unbound(u, buffer) ? 0 : w->r[u->exec]) {
 		u32 index = (u->buffer_flags & IDXEN ? vaddr[lane] : 0) +
 			    (buffer->add_lane ? u->first_lane + lane : 0);
 		u32 offset = (u->buffer_flags & OFFEN ? offsets[lane] : 0) + u->offset;
@@ -79,22 +89,24 @@ static bool access_buffer(struct wave *w, const struct uop *u, const struct desc
 		low[lane] = va;
 		high[lane] = va >> 32;
 		if (in_range(buffer, index, (u64)offset + u->size, soffset))
-			*inside |= 1u << lane;
+			inside |= 1u << lane;
 	}
-	isa_access_nothing(w, u, w->r[u->exec] & ~*inside);
-	return isa_access_global(w, u, low, high, *inside);
+	isa_access_nothing(w, u, w->r[u->exec] & ~inside);
+	return isa_access_global(w, u, low, high, inside);
 }
 
 static void copy_address(u32 *vaddr, const struct wave *w, const struct uop *u)
 {
-	memcpy(vaddr, w->r + u->a, sizeof(u32) * LANES * __builtin_popcount(u->buffer_flags));
+	size_t registers = __builtin_popcount(u->buffer_flags & (OFFEN | IDXEN));
+
+	memcpy(vaddr, w->r + u->a, sizeof(u32) * LANES * registers);
 }
 
 /* Each dword of a load or store is checked against the range by itself. */
 static UOP(raw)
 {
 	struct descriptor buffer = read_descriptor(w, u);
-	u32 vaddr[2 * LANES], inside;
+	u32 vaddr[2 * LANES];
 	struct uop part = *u;
 
 	copy_address(vaddr, w, u);
@@ -103,7 +115,7 @@ static UOP(raw)
 		part.move = u->access == ISA_READ ? isa_load_b32 : isa_store_b32;
 	}
 	for (u32 done = 0; done < u->size; done += part.size) {
-		if (!access_buffer(w, &part, &buffer, vaddr, &inside))
+		if (!access_buffer(w, &part, &buffer, vaddr))
 			return NULL;
 		part.offset += 4;
 		part.d += LANES;
@@ -123,55 +135,113 @@ static move_fn *element_mover(unsigned int bytes, bool load)
 	return movers[bytes][load];
 }
 
-/* Elements pass through the last four temporaries. size counts the bytes in registers. */
+/* Where a D16 instruction has channel @i of @lane, in the registers from @first on. */
+static u16 *d16_channel(struct wave *w, u16 first, u32 lane, size_t i)
+{
+	return (u16 *)&w->r[first + i / 2 * LANES + lane] + i % 2;
+}
+
+/* Converts the data registers of a store into @elements. Missing channels are zero. */
+static void pack_elements(struct wave *w, const struct uop *u, const struct format *format,
+			  u32 *elements)
+{
+	for_each_lane(lane, w->r[u->exec]) {
+		u32 channels[CHANNELS] = { 0 };
+
+		for (size_t i = 0; i < u->size; i++) {
+			if (u->buffer_flags & D16)
+				channels[i] = isa_format_from_d16(format,
+								  *d16_channel(w, u->b, lane, i));
+			else
+				channels[i] = w->r[u->b + i * LANES + lane];
+		}
+		isa_format_pack(format, elements + lane, channels);
+	}
+}
+
+static void unpack_elements(struct wave *w, const struct uop *u, const struct format *format,
+			    const u32 *elements, u32 selects)
+{
+	for_each_lane(lane, w->r[u->exec]) {
+		u32 channels[CHANNELS];
+
+		isa_format_unpack(format, channels, elements + lane, selects);
+		for (size_t i = 0; i < u->size; i++) {
+			if (u->buffer_flags & D16)
+				*d16_channel(w, u->d, lane, i) = isa_format_to_d16(format,
+										   channels[i]);
+			else
+				w->r[u->d + i * LANES + lane] = channels[i];
+		}
+	}
+}
+
+/* Elements pass through the last four temporaries. size counts the channels in registers. */
 static UOP(formatted)
 {
 	struct descriptor buffer = read_descriptor(w, u);
-	const struct format *format = isa_find_format(buffer.format);
-	u32 vaddr[2 * LANES], inside, channels = u->size / 4;
+	u32 code = u->buffer_flags & TYPED ? u->format : buffer.format;
+	u32 vaddr[2 * LANES], selects = 0;
+	const struct format *format;
 	struct uop part = *u;
 
+	/* Any format will do for an unbound buffer, since every channel selects zero. */
+	format = isa_find_format(is_unbound(u, &buffer) ? FORMAT_8_UNORM : code);
 	if (!format)
-		return isa_raise(w, ISA_FAULT_UNKNOWN, u->pc, "unknown buffer format %u",
-				 buffer.format);
+		return isa_raise(w, ISA_FAULT_UNKNOWN, u->pc, "unknown buffer format %u", code);
+	if (!is_unbound(u, &buffer))
+		selects = u->buffer_flags & TYPED ? isa_format_identity(format) : buffer.selects;
+
 	copy_address(vaddr, w, u);
-	part.d = R_TEMP + (MAX_TEMPS - 4) * LANES;
+	part.d = R_TEMP + (MAX_TEMPS - CHANNELS) * LANES;
 	part.b = part.d;
 	part.size = isa_format_bytes(format);
 	part.move = element_mover(part.size, u->access == ISA_READ);
 
-	for_each_lane(lane, u->access == ISA_WRITE ? w->r[u->exec] : 0)
-		isa_format_pack(format, w->r + part.b + lane, w->r + u->b + lane, channels);
-	if (!access_buffer(w, &part, &buffer, vaddr, &inside))
+	if (u->access == ISA_WRITE)
+		pack_elements(w, u, format, w->r + part.b);
+	if (!access_buffer(w, &part, &buffer, vaddr))
 		return NULL;
-	for_each_lane(lane, u->access == ISA_READ ? w->r[u->exec] : 0)
-		isa_format_unpack(format, w->r + u->d + lane, w->r + part.d + lane, channels,
-				  buffer.selects);
+	if (u->access == ISA_READ)
+		unpack_elements(w, u, format, w->r + part.d, selects);
 	return next(w, u);
 }
 
 void isa_emit_buffer(struct builder *b, const struct insn *in)
 {
+	bool typed = in->op->encoding == ENC_MTBUF, d16 = in->op->flags & OP_PACKS_CHANNELS;
+
 	for_each_half(b) {
 		struct uop *u = isa_emit(b, isa_splat32);
 		u16 soffset = temp(b, 1);
 
 		u->d = soffset;
 		u->a = isa_scalar_source(in, &in->src[3], &u->imm);
-		u = isa_emit_access(b, in, in->op->encoding == ENC_MUBUF ? formatted : raw);
+		u = isa_emit_access(b, in, in->op->encoding == ENC_VMEM ? raw : formatted);
 		u->c = in->src[2].code;
 		u->soffset = soffset;
-		u->buffer_flags = in->offen * OFFEN | in->idxen * IDXEN;
+		u->buffer_flags = in->offen * OFFEN | in->idxen * IDXEN | typed * TYPED | d16 * D16;
+		u->format = in->format;
 	}
 }
 
-#define FORMATTED(code, name, T)							\
-	OP(MUBUF, code, load_format_##name, T, none, none, none, .emit = isa_emit_buffer, \
-	   .detail = 4 * ((code) + 1));							\
-	OP(MUBUF, (code) + 4, store_format_##name, none, none, T, none,			\
-	   .emit = isa_emit_buffer, .detail = 4 * ((code) + 1))
+#define LOAD_AND_STORE(enc, load, store, name, T, channels, op_flags)			\
+	OP(enc, load, load_##name, T, none, none, none, .emit = isa_emit_buffer,	\
+	   .detail = (channels), .flags = (op_flags));					\
+	OP(enc, store, store_##name, none, none, T, none, .emit = isa_emit_buffer,	\
+	   .detail = (channels), .flags = (op_flags))
 
-FORMATTED(0, x, u32);
-FORMATTED(1, xy, u64);
-FORMATTED(2, xyz, b96);
-FORMATTED(3, xyzw, b128);
+/* Adding 4 to the opcode of a load makes it a store, and adding 8 makes it D16. */
+#define FORMATTED(enc, code, name, T, T16)						\
+	LOAD_AND_STORE(enc, code, (code) + 4, format_##name, T, (code) + 1, 0);		\
+	LOAD_AND_STORE(enc, (code) + 8, (code) + 12, d16_format_##name, T16, (code) + 1, \
+		       OP_PACKS_CHANNELS)
+#define ALL_FORMATTED(enc)			\
+	FORMATTED(enc, 0, x, u32, u32);		\
+	FORMATTED(enc, 1, xy, u64, u32);	\
+	FORMATTED(enc, 2, xyz, b96, u64);	\
+	FORMATTED(enc, 3, xyzw, b128, u64)
+
+ALL_FORMATTED(MUBUF);
+ALL_FORMATTED(MTBUF);
+LOAD_AND_STORE(MUBUF, 38, 39, d16_hi_format_x, u32, 1, OP_PACKS_CHANNELS | OP_HIGH_HALF);

@@ -426,17 +426,18 @@ static void decode_flat(const u32 *word, struct decoded *out)
 	}
 }
 
-static void decode_mubuf(const u32 *word, struct decoded *out)
+/* MUBUF and MTBUF have the same operands. */
+static struct insn *decode_buffer(const u32 *word, struct decoded *out, const char *prefix,
+				  enum encoding encoding, u32 opcode)
 {
-	u32 opcode = field(word[0], 25, 18);
 	struct insn *in;
 
 	/* TFE asks for the residency status of a sparse resource. */
 	if (field(word[1], 21, 21))
-		return;
-	in = begin(out, "buffer_", isa_find_op(ENC_MUBUF, opcode) ? ENC_MUBUF : ENC_VMEM, opcode);
+		return NULL;
+	in = begin(out, prefix, encoding, opcode);
 	if (!in || (!in->dst.type && !in->src[1].type))
-		return;
+		return in;
 	set_memory_operands(in, word[1]);
 	apply_glc(in, word[0]);
 	in->segment = SEG_BUFFER;
@@ -448,6 +449,23 @@ static void decode_mubuf(const u32 *word, struct decoded *out)
 		in->src[0].type = in->offen && in->idxen ? T_u64 : T_u32;
 	in->src[2] = (struct operand){ .code = field(word[1], 20, 16) * 4, .type = T_b128 };
 	in->src[3] = (struct operand){ .code = field(word[1], 31, 24), .type = T_u32 };
+	return in;
+}
+
+static void decode_mubuf(const u32 *word, struct decoded *out)
+{
+	u32 opcode = field(word[0], 25, 18);
+
+	decode_buffer(word, out, "buffer_", isa_find_op(ENC_MUBUF, opcode) ? ENC_MUBUF : ENC_VMEM,
+		      opcode);
+}
+
+static void decode_mtbuf(const u32 *word, struct decoded *out)
+{
+	struct insn *in = decode_buffer(word, out, "tbuffer_", ENC_MTBUF, field(word[0], 18, 15));
+
+	if (in)
+		in->format = field(word[0], 25, 19);
 }
 
 void isa_decode(const u32 *word, struct decoded *out)
@@ -482,10 +500,12 @@ void isa_decode(const u32 *word, struct decoded *out)
 	case 0x38:
 		decode_mubuf(word, out);
 		break;
+	case 0x3a:
+		decode_mtbuf(word, out);
+		break;
 	case 0x3d:
 		decode_smem(word, out);
 		break;
-	case 0x3a:	/* typed buffers */
 	case 0x3c:	/* images */
 	case 0x3e:	/* exports */
 		break;

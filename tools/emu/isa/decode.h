@@ -10,6 +10,7 @@ enum encoding {
 	ENC_SOP2, ENC_SOPK, ENC_SOP1, ENC_SOPC, ENC_SOPP, ENC_SMEM, ENC_VALU, ENC_VOP3P, ENC_DS,
 	ENC_VMEM,	/* what FLAT, GLOBAL, SCRATCH and MUBUF have in common */
 	ENC_GLOBAL, ENC_MUBUF,	/* what only these have */
+	ENC_MTBUF,
 	ENC_COUNT
 };
 
@@ -63,6 +64,7 @@ enum op_flags {
 	OP_STRIDE_64 = 1 << 10,
 	OP_READS_DENORMALS = 1 << 11,	/* sources are not flushed, whatever MODE says */
 	OP_REPLICATES_INLINE = 1 << 12,	/* an inline constant fills both halves of a pair */
+	OP_PACKS_CHANNELS = 1 << 13,	/* D16: a register holds two channels of an element */
 };
 
 struct builder;
@@ -135,8 +137,8 @@ struct dpp {
 
 /*
  * Memory instructions have the address in src[0] and the data in src[1]. src[2]
- * is the second data (DS), the scalar base (FLAT) or the descriptor (MUBUF),
- * and src[3] the scalar offset (MUBUF). SMEM has its base, then its offset.
+ * is the second data (DS), the scalar base (FLAT) or the descriptor (buffers),
+ * and src[3] the scalar offset (buffers). SMEM has its base, then its offset.
  */
 struct insn {
 	const struct op *op;
@@ -145,6 +147,7 @@ struct insn {
 	u32 literal;
 	i32 imm;		/* SIMM16, a memory offset, or for a vector kernel its imm */
 	u8 op_sel, omod;
+	u8 format;		/* of MTBUF */
 	bool clamp, gds, offen, idxen;
 	enum segment segment;
 	struct dpp dpp;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Floating-point steps that the plain, packed, dot-product and atomic operations share. */
+/* Floating-point steps that several kinds of operation share. */
 #ifndef ISA_FLOAT_OPS_H
 #define ISA_FLOAT_OPS_H
 
@@ -35,6 +35,16 @@ INLINE struct half_pairs widen_pairs(u32x8 pairs)
 		.low = _mm256_cvtph_ps(_mm256_castsi256_si128(sorted)),
 		.high = _mm256_cvtph_ps(_mm256_extracti128_si256(sorted, 1)),
 	};
+}
+
+INLINE u16 truncate_to_half(f32 x)
+{
+	return _mm_extract_epi16(_mm_cvtps_ph(_mm_set_ss(x), _MM_FROUND_TO_ZERO), 0);
+}
+
+INLINE u16 round_to_half(f32 x)
+{
+	return _mm_extract_epi16(_mm_cvtps_ph(_mm_set_ss(x), _MM_FROUND_TO_NEAREST_INT), 0);
 }
 
 /* Rounds eight values to halves. With FP16_OVFL in @mode, a finite value stays finite. */

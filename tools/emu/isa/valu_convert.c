@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Conversions. Those to an integer saturate, and turn a NaN into zero. */
+#include "float_ops.h"
 #include "valu.h"
 
 INLINE f64 bounded(f64 x, f64 low, f64 high)
@@ -63,11 +64,6 @@ INLINE u16 snorm(f32 x)
 INLINE u16 unorm(f32 x)
 {
 	return (i32)roundeven(bounded(x, 0, 1) * UINT16_MAX);
-}
-
-INLINE u16 truncate_to_half(f32 x)
-{
-	return _mm_extract_epi16(_mm_cvtps_ph(_mm_set_ss(x), _MM_FROUND_TO_ZERO), 0);
 }
 
 TO_INTEGER(VOP1(99), cvt_norm_i16_f16, u16, f16, none, snorm(a));

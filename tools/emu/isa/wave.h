@@ -185,6 +185,7 @@ struct uop {
 			u8 access;
 			u8 atomic;
 			u8 buffer_flags;
+			u8 format;	/* of a typed buffer access */
 		};
 	};
 	union {

@@ -121,7 +121,7 @@ endcase scratch
 	s_mov_b32 s11, \word3
 .endm
 
-#define RAW		(3 << 28)
+#define RAW		((3 << 28) | (20 << 12))
 #define FORMAT(code)	((1 << 28) | ((code) << 12) | 07654)
 
 case buffers
@@ -157,3 +157,118 @@ case buffer_formats
 	expect v4, IF(lane < 20, 0xff, 0)
 	expect v5, IF(lane < 20, 0xffffff33, 0)
 endcase buffer_formats
+
+/* Each lane has an element of 16 bytes, which starts with @low and @high. */
+.macro element low, high=0
+	set64 2, (\low) | (\high) << 32
+	global_store_b64 v10, v[2:3], s[2:3]
+	.irp n, 4, 5, 6, 7
+		v_mov_b32 v\n, KEPT
+	.endr
+.endm
+
+.macro expect_each first, values:vararg
+	.set register, \first
+	.irp value, \values
+		expect v[register], \value
+		.set register, register + 1
+	.endr
+.endm
+
+.macro expect_element values:vararg
+	global_load_b128 v[12:15], v10, s[2:3]
+	expect_each 12, \values
+.endm
+
+#define ELEMENT		v0, s[8:11], 0 idxen
+#define TYPED(name)	v0, s[8:11], 0 format:[BUF_FMT_##name] idxen
+
+case typed_buffers
+	spread
+	descriptor 16, 60, FORMAT(1)^07777	/* Its format and selects do not count. */
+	element 0xfffe0003, 7
+	tbuffer_load_format_xyzw v[4:7], TYPED(16_16_SINT)
+	expect_each 4, IF(lane<60,3,0), IF(lane<60,-2,0), 0, 0
+	descriptor 16, 64, FORMAT(1)
+	element 0xfffe0003, 7
+	tbuffer_load_format_x v4, TYPED(8_USCALED)
+	tbuffer_load_format_xy v[5:6], TYPED(32_32_UINT)
+	expect_each 4, 0x40400000, 0xfffe0003, 7, KEPT
+	tbuffer_store_format_xyz v[4:6], TYPED(32_32_32_FLOAT)
+	expect_element 0x40400000, 0xfffe0003, 7, 0
+	tbuffer_store_format_xy v[5:6], TYPED(8_8_SINT)
+	expect_element 0x40400780, 0xfffe0003
+	tbuffer_store_format_x v4, TYPED(16_FLOAT)
+	expect_element 0x40404200
+endcase typed_buffers
+
+case packed_formats
+	spread
+	descriptor 16, 64, FORMAT(1)
+	element 0x3c0|0x420<<11|0x3e0<<22
+	tbuffer_load_format_xyz v[4:6], TYPED(10_11_11_FLOAT)
+	expect_each 4, F32_ONE, 0x40400000, F32_INFINITY
+	tbuffer_store_format_xyz v[4:6], TYPED(11_11_10_FLOAT)
+	expect_element 0x1e0|0x420<<10|0x7c0<<21
+	v_mov_b32 v4, -1.0
+	v_mov_b32 v5, F32_MAX
+	v_mov_b32 v6, NEGATIVE|F32_NAN
+	tbuffer_store_format_xyz v[4:6], TYPED(10_11_11_FLOAT)
+	expect_element 0x7bf<<11|0x3f0<<22
+	element 2|5<<2|0x3ff<<12|0x1ff<<22
+	tbuffer_load_format_xyzw v[4:7], TYPED(10_10_10_2_SINT)
+	expect_each 4, -2, 5, -1, 0x1ff
+	tbuffer_store_format_xyzw v[4:7], TYPED(2_10_10_10_SINT)
+	expect_element 0x3fe|5<<10|0x3ff<<20|1<<30
+endcase packed_formats
+
+case d16_formats
+	spread
+	descriptor 16, 64, FORMAT(42)	/* 8_8_8_8_UNORM. 254 / 255 is rounded up. */
+	element 0x33fe00ff
+	buffer_load_d16_format_xyz v[4:5], ELEMENT
+	buffer_load_d16_format_x v6, ELEMENT
+	buffer_load_d16_hi_format_x v7, ELEMENT
+	expect_each 4, 0x00003c00, 0xdddd3bf8, 0xdddd3c00, 0x3c00dddd
+	buffer_load_d16_format_xyzw v[4:5], ELEMENT
+	expect v5, 0x32663bf8
+	buffer_store_d16_format_xy v5, ELEMENT
+	expect_element 0x33fe
+	buffer_store_d16_hi_format_x v5, ELEMENT
+	expect_element 0x33
+	buffer_store_d16_format_xyzw v[4:5], ELEMENT
+	expect_element 0x33fe00ff
+
+	element F32_ONE+0x1fff, NEGATIVE|F32_MAX
+	tbuffer_load_d16_format_xy v4, TYPED(32_32_FLOAT)
+	expect v4, 0xfbff3c00
+	tbuffer_load_d16_format_xyzw v[6:7], TYPED(32_32_SINT)
+	expect_each 6, 0x80007fff, 0
+	tbuffer_load_d16_format_x v5, TYPED(32_UINT)
+	expect v5, 0xddddffff
+	tbuffer_store_d16_format_xyz v[4:5], TYPED(32_32_32_SINT)
+	expect_element 0x3c00, 0xfffffbff, -1, 0
+	tbuffer_store_d16_format_xy v4, TYPED(32_32_FLOAT)
+	expect_element F32_ONE, 0xc77fe000
+endcase d16_formats
+
+case unbound_buffers
+	spread
+	descriptor 16, 64, FORMAT(0)
+	element 5
+	buffer_store_b32 v4, ELEMENT
+	buffer_store_format_x v4, ELEMENT
+	tbuffer_store_format_x v4, TYPED(32_UINT)
+	expect_element 5
+	buffer_load_format_xyzw v[4:7], ELEMENT
+	expect_each 4, 0, 0, 0, 0
+	element 5
+	buffer_load_b32 v4, ELEMENT
+	tbuffer_load_format_x v5, TYPED(32_UINT)
+	expect_each 4, 0, 0
+
+	/* With ADD_TID_ENABLE, an untyped access needs no format. */
+	descriptor 16, 64, FORMAT(0)|1<<23
+	buffer_load_b32 v4, off, s[8:11], 0
+	expect v4, 5
+endcase unbound_buffers
