@@ -30,7 +30,7 @@ $(TESTS) $(TOOLS):
 
 $(TESTS): $(OBJ)/%: $(OBJ)/tests/%.o $(OBJ)/tests/harness.o $(ISA_OBJS)
 $(O)/bin/aql-isa-bench: $(addprefix $(OBJ)/tests/,bench.o bench_kernel.o harness.o) $(ISA_OBJS)
-$(O)/bin/aql-isa-decode-check: $(OBJ)/tests/decode_check.o $(ISA_OBJS)
+$(O)/bin/aql-isa-decode-check: $(addprefix $(OBJ)/tests/,decode_check.o opcode_table.o) $(ISA_OBJS)
 $(O)/bin/aql-isa-extract: $(OBJ)/tests/extract.o
 $(OBJ)/differential_test: $(OBJ)/tests/lane_cases.o $(OBJ)/tests/lane_inputs.o
 $(OBJ)/matrix_test: $(OBJ)/tests/matrix_check.o

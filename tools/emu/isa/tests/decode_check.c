@@ -1,16 +1,15 @@
 // SPDX-License-Identifier: MIT
 /*
- * aql-isa-decode-check TITLE [LIST]: reads the output of llvm-objdump -d and
+ * aql-isa-decode-check TITLE [TABLE]: reads the output of llvm-objdump -d and
  * compares the decoder's mnemonic, length, operands and modifiers with each line.
- * Every instruction but the image ones must be known. With LIST, a file of
- * mnemonics, only those must be, and each of them must occur.
+ * Every instruction but the image ones must be known. With TABLE, which is
+ * opcodes.txt, each must be as its row says instead, and every row must occur.
  */
 #include <err.h>
-#include <search.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "../decode.h"
+#include "opcode_table.h"
 
 #define MAX_OPERANDS	8
 #define MAX_REPORTS	20
@@ -262,20 +261,32 @@ static const char *compare(struct text *text, const struct insn *in, bool dual)
 }
 
 static struct {
-	unsigned long instructions, images, problems;
-	bool listed;
-	void *unseen;	/* the tree of listed mnemonics that have yet to occur */
+	unsigned long instructions, left_out, problems;
 } totals;
 
-static int by_name(const void *a, const void *b)
-{
-	return strcmp(a, b);
-}
+static bool has_table;
 
 static void report(const char *problem, const char *line)
 {
 	if (totals.problems++ < MAX_REPORTS)
 		printf("# %s: %s\n", problem, line);
+}
+
+/* @instruction is the text of @line, which the decoder does not know. */
+static void check_unknown(const char *line, char *instruction)
+{
+	const char *problem = NULL;
+	struct text text;
+
+	split(instruction, &text);
+	if (has_table)
+		problem = opcode_table_check(text.mnemonic, NULL);
+	else if (strncmp(text.mnemonic, "image_", 6) != 0)
+		problem = "unknown";
+	if (problem)
+		report(problem, line);
+	else
+		totals.left_out++;
 }
 
 /* A line is a tab, the text, then "// ADDRESS: WORD WORD". */
@@ -297,14 +308,11 @@ static void check_line(const char *line)
 		word[words++] = strtoul(cursor, &cursor, 16);
 
 	/* In a sweep of opcodes, LLVM remarks on operands that make no sense. */
-	if (totals.listed && strstr(copy, "/*"))
+	if (has_table && strstr(copy, "/*"))
 		return;
 	isa_decode(word, &decoded);
 	if (!decoded.count) {
-		if (!strncmp(copy, "image_", 6))
-			totals.images++;
-		else if (!totals.listed)
-			report("unknown", line);
+		check_unknown(line, copy);
 		return;
 	}
 
@@ -320,36 +328,12 @@ static void check_line(const char *line)
 
 		split(halves[i], &text);
 		problem = compare(&text, &decoded.insn[i], halves[1]);
-		tdelete(text.mnemonic, &totals.unseen, by_name);
+		if (has_table && !problem)
+			problem = opcode_table_check(text.mnemonic, decoded.insn[i].op);
 	}
 	if (problem)
 		report(problem, line);
 	totals.instructions++;
-}
-
-static void read_list(const char *path)
-{
-	static char names[1024][64];
-	FILE *file = fopen(path, "r");
-
-	if (!file)
-		err(2, "%s", path);
-	for (size_t i = 0; fscanf(file, " %63s%*[^\n]", names[i]) == 1;) {
-		if (names[i][0] != '#')
-			tsearch(names[i++], &totals.unseen, by_name);
-		if (i == ARRAY_SIZE(names))
-			errx(2, "%s: too many mnemonics", path);
-	}
-	fclose(file);
-	if (!totals.unseen)
-		errx(2, "%s: no mnemonics", path);
-	totals.listed = true;
-}
-
-static void report_unseen(const void *node, VISIT visit, int depth)
-{
-	if (visit == postorder || visit == leaf)
-		report("not implemented", *(const char *const *)node);
 }
 
 int main(int argc, char **argv)
@@ -359,18 +343,20 @@ int main(int argc, char **argv)
 	bool failed;
 
 	if (argc != 2 && argc != 3)
-		errx(2, "usage: llvm-objdump -d FILE | aql-isa-decode-check TITLE [LIST]");
-	if (argc == 3)
-		read_list(argv[2]);
+		errx(2, "usage: llvm-objdump -d FILE | aql-isa-decode-check TITLE [TABLE]");
+	has_table = argc == 3;
+	if (has_table)
+		opcode_table_read(argv[2]);
 	while (getline(&line, &capacity, stdin) > 0) {
 		line[strcspn(line, "\n")] = '\0';
 		if (*line)
 			check_line(line);
 	}
 	free(line);
-	twalk(totals.unseen, report_unseen);
-	printf("# %lu instructions compared, %lu problems, %lu image instructions passed over\n",
-	       totals.instructions, totals.problems, totals.images);
+	if (has_table)
+		opcode_table_finish(report);
+	printf("# %lu instructions compared, %lu problems, %lu passed over as left out\n",
+	       totals.instructions, totals.problems, totals.left_out);
 	failed = totals.problems || !totals.instructions;
 	printf("%s 1 %s\n1..1\n", failed ? "not ok" : "ok", argv[1]);
 	return failed;
