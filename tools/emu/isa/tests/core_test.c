@@ -152,7 +152,7 @@ static void test_launch(void)
 /* Whatever the words, the core must come back, and name the cause if it faults. */
 static void test_random_code(void)
 {
-	static const uint32_t formats[] = { 0x32, 0x33, 0x35, 0x35, 0x36, 0x37, 0x38, 0x3d };
+	static const uint32_t formats[] = { 0x32, 0x33, 0x35, 0x35, 0x36, 0x37, 0x38, 0x3a, 0x3d };
 	uint32_t *words = gpu_alloc(ISA_PAGE_SIZE, ISA_EXECUTE);
 	uint64_t memory = (uintptr_t)gpu_alloc(ISA_PAGE_SIZE, ISA_READ | ISA_WRITE);
 	unsigned short seed[3] = { 4, 5, 6 };

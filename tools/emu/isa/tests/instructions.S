@@ -74,6 +74,15 @@ want_\name:
 	.text
 .endm
 
+/* Checks the vector registers from @first on. */
+.macro expect_each first, values:vararg
+	.set register, \first
+	.irp value, \values
+		expect v[register], \value
+		.set register, register + 1
+	.endr
+.endm
+
 /* Runs an instruction that writes v1 from v2, v3 and v4. v1 starts as 0xdddddddd. */
 .macro try result, a, b, c, instruction:vararg
 	v_mov_b32 v1, 0xdddddddd
@@ -125,6 +134,7 @@ want_\name:
 
 #include "scalar.inc"
 #include "vector.inc"
+#include "compare.inc"
 #include "divide.inc"
 #include "dot.inc"
 #include "wmma.inc"

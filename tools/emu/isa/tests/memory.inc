@@ -10,21 +10,6 @@
 	\instruction
 .endm
 
-case halves_of_registers
-	spread
-	try 0xddddff80, 0x8180, 0, 0, store_then global_load_d16_i8 v1, v10, s[2:3]
-	try 0x0080dddd, 0x8180, 0, 0, store_then global_load_d16_hi_u8 v1, v10, s[2:3]
-	try 0x8180dddd, 0x8180, 0, 0, store_then global_load_d16_hi_b16 v1, v10, s[2:3]
-	v_mov_b32 v2, 0x12345678
-	global_store_d16_hi_b8 v10, v2, s[2:3] offset:1
-	global_store_d16_hi_b16 v10, v2, s[2:3] offset:2
-	global_load_b32 v1, v10, s[2:3]
-	expect v1, 0x12343480
-	ds_store_b16_d16_hi v10, v2
-	try 0x1234dddd, 0, 0, 0, ds_load_u16_d16_hi v1, v10
-	try 0xdddd0034, 0, 0, 0, ds_load_u8_d16 v1, v10
-endcase halves_of_registers
-
 case across_pages
 	v_mad_u32_u24 v10, v0, 16, 4000 - 3
 	v_add_nc_u32 v4, 0x11000000, v0
@@ -52,47 +37,6 @@ case global_by_lane
 	across ODD, IF(lane&1,IF(lane<WAVE-2,102+lane,0),KEPT), \
 		global_load_addtid_b32 v1, s[4:5] offset:-8
 endcase global_by_lane
-
-/* Memory holds @before, and the data and comparand are in v2 and v3. */
-.macro atomic after, before, data, compare, name
-	v_mov_b32 v4, \before
-	global_store_b32 v10, v4, s[2:3]
-	v_mov_b32 v2, \data
-	v_mov_b32 v3, \compare
-	.ifc \name, cmpswap_b32
-		global_atomic_\name v1, v10, v[2:3], s[2:3] glc
-	.else
-		global_atomic_\name v1, v10, v2, s[2:3] glc
-	.endif
-	expect v1, \before
-	global_load_b32 v1, v10, s[2:3]
-	expect v1, \after
-.endm
-
-case global_atomics
-	spread
-	atomic 7, 5, 7, 0, swap_b32
-	atomic 7, 5, 7, 5, cmpswap_b32
-	atomic 5, 5, 7, 7, cmpswap_b32
-	atomic 0, 5, 7, 0, csub_u32
-	atomic 0, 5, 5, 0, inc_u32
-	atomic 9, 0, 9, 0, dec_u32
-	atomic -1, 5, -1, 0, min_i32
-	atomic 4, 5, 6, 0, and_b32
-	atomic F32_TWO, F32_ONE, 1.0, 0, add_f32
-	atomic F32_ONE, F32_NAN, 1.0, 0, max_f32
-	atomic F32_NAN+1, F32_ONE, F32_SIGNALLING, 0, min_f32
-	s_denorm_mode 0
-	atomic 3, 1, 2, 0, add_f32
-	atomic 1, 1, 2, 0, max_f32
-	v_mov_b32 v2, 1
-	v_mov_b32 v3, 2
-	v_mov_b32 v4, 0
-	v_mov_b32 v5, 0
-	global_atomic_cmpswap_b64 v10, v[2:5], s[2:3] offset:8
-	global_atomic_swap_b64 v[2:3], v10, v[4:5], s[2:3] offset:8 glc
-	expect v3, 2
-endcase global_atomics
 
 case scratch
 	v_add_nc_u32 v2, 0x11223300, v0
@@ -123,6 +67,155 @@ endcase scratch
 
 #define RAW		((3 << 28) | (20 << 12))
 #define FORMAT(code)	((1 << 28) | ((code) << 12) | 07654)
+
+/* Makes v10, v[20:21] and the descriptor three ways to the lane's 16 bytes. */
+.macro three_addresses
+	spread
+	v_add_co_u32 v20, VCC, s2, v10
+	v_mov_b32 v21, s3
+	v_add_co_ci_u32 v21, VCC, 0, v21, VCC
+	descriptor 0, 1024, RAW
+.endm
+
+/*
+ * Runs an atomic as FLAT, GLOBAL and MUBUF, on memory that holds @before. Each returns the old
+ * value in place of its data. Only a compare-and-swap is given @compare.
+ */
+.macro atomic name, bits, after, before, data, compare
+	.set last, \bits / 32 - 1
+	.set last_data, last
+	.irp segment, flat, global, buffer
+		set64 8, \before
+		global_store_b64 v10, v[8:9], s[2:3]
+		set64 2, \data
+		.ifnb \compare
+			set64 3+last, \compare
+			.set last_data, 2 * last + 1
+		.endif
+		.ifc \segment, flat
+			flat_atomic_\name\bits v[2:2+last], v[20:21], v[2:2+last_data] glc
+		.endif
+		.ifc \segment, global
+			global_atomic_\name\bits v[2:2+last], v10, v[2:2+last_data], s[2:3] glc
+		.endif
+		.ifc \segment, buffer
+			buffer_atomic_\name\bits v[2:2+last_data], v10, s[8:11], 0 offen glc
+		.endif
+		expect v2, \before
+		expect v[2+last], (\before) >> (32 * last)
+		global_load_b64 v[8:9], v10, s[2:3]
+		expect v8, \after
+		expect v9, IF(\bits == 64, \after, \before) >> 32
+	.endr
+.endm
+
+.macro integer_atomics bits
+	atomic swap_b, \bits, -7, 5, -7
+	atomic cmpswap_b, \bits, -7, 5, -7, 5
+	atomic cmpswap_b, \bits, 5, 5, 7, 7
+	atomic add_u, \bits, 0x100000001, 0xffffffff, 2
+	atomic sub_u, \bits, -2, 5, 7
+	atomic inc_u, \bits, 0, 5, 5
+	atomic dec_u, \bits, -9, 0, -9
+	atomic min_i, \bits, -1, 5, -1
+	atomic max_i, \bits, 5, -1, 5
+	atomic min_u, \bits, 5, -1, 5
+	atomic max_u, \bits, -1, 5, -1
+	atomic and_b, \bits, 8, 12, -6
+	atomic or_b, \bits, -2, 12, -6
+	atomic xor_b, \bits, -10, 12, -6
+.endm
+
+case memory_atomics
+	three_addresses
+	integer_atomics 32
+	integer_atomics 64
+	atomic add_f, 32, F32_TWO, F32_ONE, F32_ONE
+	atomic max_f, 32, F32_ONE, F32_NAN, F32_ONE
+	atomic min_f, 32, F32_NAN+1, F32_ONE, F32_SIGNALLING
+	atomic cmpswap_f, 32, F32_ONE, NEGATIVE, F32_ONE, 0
+	s_denorm_mode 0
+	atomic add_f, 32, 3, 1, 2
+	atomic max_f, 32, 1, 1, 2
+
+	/* FLAT has no csub. Without GLC, an atomic returns nothing. */
+	try 9, 9, 7, 0, store_then global_atomic_csub_u32 v1, v10, v3, s[2:3] glc
+	buffer_atomic_csub_u32 v3, v10, s[8:11], 0 offen glc
+	expect v3, 2
+	buffer_atomic_add_u32 v3, v10, s[8:11], 0 offen
+	expect v3, 2
+	global_load_b32 v1, v10, s[2:3]
+	expect v1, 2
+endcase memory_atomics
+
+/* Runs a load in each segment, from memory that holds 0x78180. */
+.macro narrow_load result, name
+	try \result, 0x78180, 0, 0, store_then global_load_\name v1, v10, s[2:3]
+	scratch_store_b32 off, v2, off offset:4
+	try \result, 0, 0, 0, scratch_load_\name v1, off, off offset:4
+	try \result, 0, 0, 0, flat_load_\name v1, v[20:21]
+	try \result, 0, 0, 0, buffer_load_\name v1, v10, s[8:11], 0 offen
+.endm
+
+/* Runs a store of 0x12345678 in each segment, over zeros. */
+.macro narrow_store result, name
+	set64 2, 0x12345678
+	set64 4, 0
+	set64 6, 0
+	global_store_b128 v10, v[4:7], s[2:3]
+	scratch_store_b32 off, v4, off offset:4
+	global_store_\name v10, v2, s[2:3]
+	flat_store_\name v[20:21], v2 offset:4
+	buffer_store_\name v2, v10, s[8:11], 0 offen offset:8
+	scratch_store_\name off, v2, off offset:4
+	global_load_b96 v[4:6], v10, s[2:3]
+	scratch_load_b32 v7, off, off offset:4
+	expect_each 4, \result, \result, \result, \result
+.endm
+
+case memory_widths
+	three_addresses
+	narrow_load 0x80, u8
+	narrow_load 0xffffff80, i8
+	narrow_load 0x8180, u16
+	narrow_load 0xffff8180, i16
+	narrow_load 0xdddd0080, d16_u8
+	narrow_load 0xddddff80, d16_i8
+	narrow_load 0xdddd8180, d16_b16
+	narrow_load 0x0080dddd, d16_hi_u8
+	narrow_load 0xff80dddd, d16_hi_i8
+	narrow_load 0x8180dddd, d16_hi_b16
+	narrow_store 0x78, b8
+	narrow_store 0x5678, b16
+	narrow_store 0x34, d16_hi_b8
+	narrow_store 0x1234, d16_hi_b16
+
+	set64 4, 0x200000001
+	set64 6, 0x400000003
+	buffer_store_b128 v[4:7], v10, s[8:11], 0 offen
+	buffer_load_b96 v[12:14], v10, s[8:11], 4 offen
+	expect_each 12, 2, 3, 4
+	scratch_store_b96 off, v[5:7], off offset:4
+	scratch_load_b96 v[14:16], off, off offset:4
+	buffer_store_b96 v[14:16], v10, s[8:11], 0 offen
+	buffer_store_b64 v[4:5], v10, s[8:11], 8 offen
+	buffer_load_b128 v[12:15], v10, s[8:11], 0 offen
+	expect_each 12, 2, 3, 1, 2
+
+	/* Each lane's dwords become 1, 1, 2 and 3. */
+	flat_store_b96 v[20:21], v[4:6]
+	global_store_b96 v10, v[4:6], s[2:3] offset:4
+	s_load_b512 s[32:47], s[2:3], 0
+	s_buffer_load_b512 s[48:63], s[8:11], 4
+	s_buffer_load_b256 s[64:71], s[8:11], 8
+	s_buffer_load_b128 s[72:75], s[8:11], 12
+	s_buffer_load_b32 s76, s[8:11], 8
+	expect s47, 3
+	expect s63, 1
+	expect s70, 1
+	expect s75, 2
+	expect s76, 2
+endcase memory_widths
 
 case buffers
 	descriptor 0, 40, RAW
@@ -164,14 +257,6 @@ endcase buffer_formats
 	global_store_b64 v10, v[2:3], s[2:3]
 	.irp n, 4, 5, 6, 7
 		v_mov_b32 v\n, KEPT
-	.endr
-.endm
-
-.macro expect_each first, values:vararg
-	.set register, \first
-	.irp value, \values
-		expect v[register], \value
-		.set register, register + 1
 	.endr
 .endm
 

@@ -134,3 +134,72 @@ case calls_and_messages
 	expect s4, 0x3f
 	ds_gws_init v0 gds
 endcase calls_and_messages
+
+case scalar_rare
+	scalar 13, 0, 5, 3, s_lshl1_add_u32 s4, s6, s8
+	scalar 43, 0, 5, 3, s_lshl3_add_u32 s4, s6, s8
+	scalar 3, 1, 0x10000000, 3, s_lshl4_add_u32 s4, s6, s8
+	scalar ~14, 1, 12, 10, s_nor_b32 s4, s6, s8
+	scalar ~6, 1, 12, 10, s_xnor_b32 s4, s6, s8
+	scalar 0x56781234, 1, 0x12340001, 0x56780002, s_pack_hh_b32_b16 s4, s6, s8
+	scalar -2, 1, 0, 0, s_cmovk_i32 s4, 0xfffe
+	scalar 16, 0, 4, 33, s_bitcmp1_b32 s6, s8
+endcase scalar_rare
+
+/* Like scalar, with 64 bits in @a and in the result. */
+.macro scalar64 result, flag, a, b, instruction:vararg
+	s_mov_b32 s10, (\a) & 0xffffffff
+	s_mov_b32 s11, ((\a) >> 32) & 0xffffffff
+	scalar \result, \flag, s[10:11], \b, \instruction
+	expect s5, (\result) >> 32
+.endm
+
+case scalar_wide
+	scalar64 ~8, 1, 0x50000000c, 10, s_nand_b64 s[4:5], s[6:7], s[8:9]
+	scalar64 ~0x50000000e, 1, 0x50000000c, 10, s_nor_b64 s[4:5], s[6:7], s[8:9]
+	scalar64 ~0x500000006, 1, 0x50000000c, 10, s_xnor_b64 s[4:5], s[6:7], s[8:9]
+	scalar64 0, 0, -1, 0, s_not_b64 s[4:5], s[6:7]
+	scalar64 0x500000001, 1, 0x500000001, 0, s_cmov_b64 s[4:5], s[6:7]
+	scalar64 -0x44, 1, 0xbc0000000, 0x8001c, s_bfe_i64 s[4:5], s[6:7], s8
+	scalar64 0x1c0000000, 1, 3, 30, s_bfm_b64 s[4:5], s6, s8
+	scalar64 0xc000000080000000, 1, 0x100000003, 0, s_brev_b64 s[4:5], s[6:7]
+	scalar64 0x200000010, 1, 33, 0, s_bitset1_b64 s[4:5], s6
+	scalar64 16, 1, 36, 0, s_bitset0_b64 s[4:5], s6
+	scalar64 16, 0, 1<<33, 33, s_bitcmp0_b64 s[6:7], s8
+	scalar64 16, 0, 2, 33, s_bitcmp1_b64 s[6:7], s8
+	scalar64 61, 1, 0x300000001, 0, s_bcnt0_i32_b64 s4, s[6:7]
+	scalar64 30, 1, -1<<34, 0, s_cls_i32_i64 s4, s[6:7]
+	scalar64 0x201, 1, 0x2000000008, 0, s_quadmask_b64 s[4:5], s[6:7]
+	scalar64 0xf00000000f, 1, 0x2000000008, 0, s_wqm_b64 s[4:5], s[6:7]
+	s_mov_b32 m0, 2
+	scalar64 0x500000001, 1, 0x500000001, 0, s_movrels_b64 s[4:5], s[4:5]
+	s_mov_b64 s[12:13], -3
+	s_movreld_b64 s[4:5], s[12:13]
+	expect s7, -1
+endcase scalar_wide
+
+/* EXEC starts as 12 and the source is 10. Both widths give @new, and save @saved. */
+.macro change_exec new, saved, name
+	s_mov_b64 exec, 12
+	s_\name\()_b32 s4, 10
+	s_mov_b32 s5, exec_lo
+	s_mov_b64 exec, 12
+	s_\name\()_b64 s[6:7], 10
+	s_mov_b64 s[8:9], exec
+	expect s4, \saved
+	expect s5, \new
+	expect s6, \saved
+	expect s8, \new
+	expect s9, (\new) >> 32
+.endm
+
+case exec_logic
+	change_exec ~8, 12, nand_saveexec
+	change_exec ~14, 12, nor_saveexec
+	change_exec ~6, 12, xnor_saveexec
+	change_exec 4, 12, and_not0_saveexec
+	change_exec ~2, 12, or_not0_saveexec
+	change_exec ~4, 12, or_not1_saveexec
+	change_exec 4, 4, and_not0_wrexec
+	change_exec 2, 2, and_not1_wrexec
+endcase exec_logic

@@ -292,3 +292,90 @@ case quad_differences
 	v_mqsad_u32_u8 v[10:13], v[2:3], REFERENCE, v[6:9] clamp
 	expect64 12, 0xffffffff0000030d
 endcase quad_differences
+
+/* Like try, for a 16-bit result, which leaves the high half of v1 as it was. */
+.macro try16 result, a, b, c, instruction:vararg
+	try 0xdddd0000|(\result), \a, \b, \c, \instruction
+.endm
+
+#define F16_HALF	0x3800
+#define F16_ONE		0x3c00
+#define F16_TWO		0x4000
+#define F16_FOUR	0x4400
+#define F16_MINUS_2_5	0xc100
+
+case half_functions
+	try16 0xc000, F16_MINUS_2_5, 0, 0, v_ceil_f16 v1, v2
+	try16 0xc200, F16_MINUS_2_5, 0, 0, v_floor_f16 v1, v2
+	try16 0xc000, F16_MINUS_2_5, 0, 0, v_trunc_f16 v1, v2
+	try16 F16_FOUR, 0x4300, 0, 0, v_rndne_f16 v1, v2
+	try16 F16_HALF, F16_MINUS_2_5, 0, 0, v_fract_f16 v1, v2
+	try16 0xb900, F16_MINUS_2_5, 0, 0, v_frexp_mant_f16 v1, v2
+	try16 F16_HALF, F16_TWO, 0, 0, v_rcp_f16 v1, v2
+	try16 F16_HALF, F16_FOUR, 0, 0, v_rsq_f16 v1, v2
+	try16 F16_TWO, F16_FOUR, 0, 0, v_sqrt_f16 v1, v2
+	try16 0xbc00, F16_HALF, 0, 0, v_log_f16 v1, v2
+	try16 F16_TWO, F16_ONE, 0, 0, v_exp_f16 v1, v2
+	try16 F16_ONE, 0x3400, 0, 0, v_sin_f16 v1, v2
+	try16 0xbc00, F16_HALF, 0, 0, v_cos_f16 v1, v2
+	try16 0x4200, F16_ONE, F16_FOUR, 0, v_subrev_f16 v1, v2, v3
+	try16 0x4600, F16_ONE, F16_FOUR, 0, v_fmamk_f16 v1, v2, 0x4000, v3
+	try16 F16_ONE, F16_TWO, F16_ONE, 0, v_min_f16 v1, v2, v3
+	try16 F16_TWO, F16_TWO, 0x7e00, 0, v_max_f16 v1, v2, v3
+	try16 F16_ONE, F16_TWO, F16_FOUR, F16_ONE, v_min3_f16 v1, v2, v3, v4
+	try16 F16_FOUR, F16_TWO, F16_ONE, F16_FOUR, v_max3_f16 v1, v2, v3, v4
+	try16 F16_TWO, F16_FOUR, F16_ONE, F16_TWO, v_med3_f16 v1, v2, v3, v4
+	try16 F16_ONE, F16_FOUR, F16_TWO, F16_ONE, v_maxmin_f16 v1, v2, v3, v4
+	try16 F16_TWO, F16_FOUR, F16_TWO, F16_ONE, v_minmax_f16 v1, v2, v3, v4
+	try16 0x8001, F16_MINUS_2_5, 0, 0, v_cvt_norm_i16_f16 v1, v2
+	try16 0x4000, 0x3400, 0, 0, v_cvt_norm_u16_f16 v1, v2
+endcase half_functions
+
+case rare_integers
+	try16 8, 12, 10, 0, v_and_b16 v1, v2, v3
+	try16 14, 12, 10, 0, v_or_b16 v1, v2, v3
+	try16 6, 12, 10, 0, v_xor_b16 v1, v2, v3
+	try16 0xfff3, 12, 0, 0, v_not_b16 v1, v2
+	try16 5, 0x70005, 0, 0, v_mov_b16 v1.l, v2.l
+	v_cmp_gt_u32 VCC, 9, v0
+	try16 IF(lane<9,2,1), 1, 2, 0, v_cndmask_b16 v1, v2, v3, VCC
+	try16 1, -1, 1, 0, v_min_u16 v1, v2, v3
+	try16 0xffff, -1, 1, 0, v_max_u16 v1, v2, v3
+	try16 0xffff, 2, 1, -1, v_min3_i16 v1, v2, v3, v4
+	try16 1, 2, -1, 1, v_min3_u16 v1, v2, v3, v4
+	try16 2, -1, 1, 2, v_max3_i16 v1, v2, v3, v4
+	try16 0xffff, 2, 1, -1, v_max3_u16 v1, v2, v3, v4
+	try16 0xfffb, -2, 3, 1, v_mad_i16 v1, v2, v3, v4
+	try -1, 2, 1, -1, v_min3_i32 v1, v2, v3, v4
+	try 2, -1, 1, 2, v_max3_i32 v1, v2, v3, v4
+	try -1, 2, 1, -1, v_max3_u32 v1, v2, v3, v4
+	try 2, -1, 1, 2, v_med3_u32 v1, v2, v3, v4
+	try 1, -1, 1, 2, v_maxmin_i32 v1, v2, v3, v4
+	try 2, -1, 1, 2, v_maxmin_u32 v1, v2, v3, v4
+	try 0xfffa, 0xfffe, 3, 0x10000, v_mad_i32_i16 v1, v2, v3, v4
+	try -5, 0xfffffe, 3, 1, v_mad_i32_i24 v1, v2, v3, v4
+	try NEGATIVE, NEGATIVE, 1, 0, v_sub_nc_i32 v1, v2, v3 clamp
+	try 7, 12, 10, 1, v_xad_u32 v1, v2, v3, v4
+	try 0x50001, 0x0104, 0x0301, 1, v_sad_hi_u8 v1, v2, v3, v4
+	try 0x102, 0x10100, 0x30001, 1, v_sad_u16 v1, v2, v3, v4
+	try -4, -5, 0, 1, v_sad_u32 v1, v2, v3, v4
+endcase rare_integers
+
+case rare_floats
+	try 0xffff8000, 0x18000, 0, 0, v_cvt_i32_i16 v1, v2
+	try 0x8000, 0x18000, 0, 0, v_cvt_u32_u16 v1, v2
+	try F32_ONE, 0x04020100, 0, 0, v_cvt_f32_ubyte1 v1, v2
+	try F32_TWO, 0x04020100, 0, 0, v_cvt_f32_ubyte2 v1, v2
+	try P32(2), 0x04020100, 0, 0, v_cvt_f32_ubyte3 v1, v2
+	try 0x7ffffffe, -2.0, P32(20), 0, v_cvt_pk_i16_f32 v1, v2, v3
+	try 0xffff0000, -2.0, P32(20), 0, v_cvt_pk_u16_f32 v1, v2, v3
+	try 0xffff0005, 5, 0x10000, 0, v_cvt_pk_u16_u32 v1, v2, v3
+	try 0xffff4000, P32(-2), 2.0, 0, v_cvt_pk_norm_u16_f32 v1, v2, v3
+	try 0x7fff8001, F16_MINUS_2_5, F16_ONE, 0, v_cvt_pk_norm_i16_f16 v1, v2, v3
+	try 0xffff0000, F16_MINUS_2_5, F16_ONE, 0, v_cvt_pk_norm_u16_f16 v1, v2, v3
+	try 0x40400000, 1.0, 4.0, 0, v_subrev_f32 v1, v2, v3
+	try F32_ONE, 2.0, 4.0, 1.0, v_min3_f32 v1, v2, v3, v4
+	try F32_TWO, 4.0, 2.0, 1.0, v_minmax_f32 v1, v2, v3, v4
+	try64 P64(3), P64(6), 0, 0, v_sqrt_f64 v[8:9], v[2:3]
+	try64 P64(-1)|1<<51, NEGATIVE64|P64(-2), 0, 0, v_fract_f64 v[8:9], v[2:3]
+endcase rare_floats
