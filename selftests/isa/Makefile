@@ -25,5 +25,5 @@ endef
 $(OUTPUT)/lane%.hsaco: lane_cases.c $(CASES)/lane_cases.h $(CASES)/grid.h
 	$(compile_for_gpu)
 
-$(OUTPUT)/matrix%.hsaco: matrix_kernels.c $(CASES)/matrix_cases.h $(CASES)/grid.h
+$(OUTPUT)/matrix%.hsaco: $(CASES)/gpu/matrix_kernels.c $(CASES)/matrix_cases.h $(CASES)/grid.h
 	$(compile_for_gpu)

@@ -41,7 +41,7 @@ $(OBJ)/lane-%.hsaco: tests/lane_cases.c tests/lane_cases.h tests/grid.h
 	@mkdir -p $(@D)
 	$(GPU_CC) $(variant_flags) -o $@ $<
 
-$(OBJ)/matrix-%.hsaco: tests/matrix_kernels.c tests/matrix_cases.h tests/grid.h
+$(OBJ)/matrix-%.hsaco: tests/gpu/matrix_kernels.c tests/matrix_cases.h tests/grid.h
 	@mkdir -p $(@D)
 	$(GPU_CC) $(variant_flags) -o $@ $<
 

@@ -52,10 +52,10 @@ INLINE __m128i narrow(__m256 x, u32 mode)
 {
 	if (mode & MODE_FP16_OVERFLOW) {
 		i32x8 finite = (__m256)((u32x8)x & ~SIGN32) < INFINITY;
-		__m256 bounded = _mm256_min_ps(_mm256_max_ps(x, _mm256_set1_ps(-LARGEST_HALF)),
+		__m256 limited = _mm256_min_ps(_mm256_max_ps(x, _mm256_set1_ps(-LARGEST_HALF)),
 					       _mm256_set1_ps(LARGEST_HALF));
 
-		x = _mm256_blendv_ps(x, bounded, (__m256)finite);
+		x = _mm256_blendv_ps(x, limited, (__m256)finite);
 	}
 	return _mm256_cvtps_ph(x, _MM_FROUND_CUR_DIRECTION);
 }

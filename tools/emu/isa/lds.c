@@ -93,7 +93,8 @@ static u16 preserve(struct builder *b, const struct insn *in, const struct opera
 static void emit_two_addresses(struct builder *b, const struct insn *in)
 {
 	u32 size = (u8)in->op->detail, unit = in->op->flags & OP_STRIDE_64 ? size * 64 : size;
-	u32 first_offset = field(in->imm, 7, 0) * unit, second_offset = field(in->imm, 15, 8) * unit;
+	u32 first_offset = field(in->imm, 7, 0) * unit;
+	u32 second_offset = field(in->imm, 15, 8) * unit;
 	u16 address = preserve(b, in, &in->src[0]);
 	u16 second_data = in->src[2].type ? preserve(b, in, &in->src[2]) : R_ZERO;
 	struct uop *first = isa_emit_access(b, in, ds), *second;

@@ -104,12 +104,12 @@ DIV_SCALE(765, f64, &wide);
  * a * b + c in a type that holds the product exactly. The sum is truncated, with
  * its last bit set if that lost any, so that it can be scaled and rounded again.
  */
-#define FMA_ROUNDED_TO_ODD(name, Wider, Bits, magnitude)				\
+#define FMA_ROUNDED_TO_ODD(name, Wider, Bits)						\
 	static Wider name(Wider a, Wider b, Wider c)					\
 	{										\
 		Wider product = a * b, sum = product + c;				\
-		Wider lost = magnitude(product) > magnitude(c) ? c - (sum - product) :	\
-								 product - (sum - c);	\
+		Wider lost = MAX(product, -product) > MAX(c, -c) ? c - (sum - product) : \
+								   product - (sum - c);	\
 		union { Wider value; Bits bits; } odd = { sum };			\
 											\
 		if (lost < 0 || lost > 0)						\
@@ -117,8 +117,8 @@ DIV_SCALE(765, f64, &wide);
 		return odd.value;							\
 	}
 
-FMA_ROUNDED_TO_ODD(wider_fma_f32, f64, u64, fabs)
-FMA_ROUNDED_TO_ODD(wider_fma_f64, __float128, unsigned __int128, __builtin_fabsq)
+FMA_ROUNDED_TO_ODD(wider_fma_f32, f64, u64)
+FMA_ROUNDED_TO_ODD(wider_fma_f64, __float128, unsigned __int128)
 
 /* On a card, the size of the quotient so far tells which way it was scaled. */
 INLINE f64 correction(f64 quotient, const struct format *format)

@@ -66,6 +66,8 @@ static void test_faults(void)
 	expect_fault("unknown", 0, ISA_FAULT_UNKNOWN, "unknown instruction f0000f00 00000000");
 	expect_fault("high_register", 0, ISA_FAULT_ILLEGAL, "beyond the wave's allocation");
 	expect_fault("halt", 0, ISA_FAULT_HALT, "halted");
+	expect_fault("message_and_halt", 0, ISA_FAULT_HALT, "halted");
+	expect_fault("gds", 0, ISA_FAULT_UNKNOWN, "unknown GDS instruction");
 	expect_fault("load", 1ull << 50, ISA_FAULT_VIOLATION, "reading 0x4000000000000");
 	expect_fault("atomic_add", page + 2, ISA_FAULT_VIOLATION, "misaligned atomic");
 	expect_fault("scratch_overrun", 0, ISA_FAULT_VIOLATION, "scratch overrun writing 0x40");

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The steps of a division one by one, and the legacy multiplies. lane_cases.c has whole divisions. */
+/* The steps of a division, and the legacy multiplies. lane_cases.c has whole divisions. */
 
 .macro expect_flag flag
 	v_cndmask_b32 v1, 0, 1, VCC

@@ -10,7 +10,8 @@
 #define NEAR_MAX(room)		{ INT32_MAX - (room), INT32_MAX }
 #define NEAR_MIN(room)		{ INT32_MIN, INT32_MIN + (room) }
 #define FLOATS(name, sum, factor, a, b, c) \
-	{ name, NUMBER_##sum, NUMBER_##factor, AROUND_ZERO(a), AROUND_ZERO(b), AROUND_ZERO(c), false }
+	{ name, NUMBER_##sum, NUMBER_##factor, AROUND_ZERO(a), AROUND_ZERO(b), AROUND_ZERO(c), \
+	  false }
 
 /*
  * Near a limit, about half of the sums overflow. Where they saturate, all products

@@ -337,6 +337,32 @@ case d16_formats
 	expect_element F32_ONE, 0xc77fe000
 endcase d16_formats
 
+/* A load writes only its own channels, and a store clears the others. */
+case channel_counts
+	spread
+	descriptor 16, 64, FORMAT(46)	/* 8_8_8_8_UINT */
+	element 0x04030201
+	buffer_load_format_x v4, ELEMENT
+	buffer_load_format_xyz v[5:7], ELEMENT
+	buffer_load_d16_format_xy v8, ELEMENT
+	expect_each 4, 1, 1, 2, 3, 0x20001
+	v_mov_b32 v9, 0x90000
+	tbuffer_load_d16_format_xyz v[8:9], TYPED(8_8_8_8_UINT)
+	expect v9, 0x90003
+	buffer_store_format_xy v[6:7], ELEMENT
+	expect_element 0x302
+	buffer_store_format_xyz v[5:7], ELEMENT
+	expect_element 0x30201
+	buffer_store_d16_format_x v9, ELEMENT
+	expect_element 3
+	buffer_store_d16_format_xyz v[8:9], ELEMENT
+	expect_element 0x30201
+	tbuffer_store_d16_format_xyzw v[8:9], TYPED(8_8_8_8_UINT)
+	expect_element 0x09030201
+	tbuffer_store_d16_format_x v9, TYPED(16_UINT)
+	expect_element 0x09030003
+endcase channel_counts
+
 case unbound_buffers
 	spread
 	descriptor 16, 64, FORMAT(0)

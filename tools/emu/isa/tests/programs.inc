@@ -19,6 +19,14 @@ entry halt
 	s_nop 0
 	s_sethalt 1
 
+entry message_and_halt
+	s_nop 0
+	s_sendmsghalt sendmsg(MSG_INTERRUPT)
+
+entry gds
+	s_nop 0
+	ds_append v0 gds
+
 entry high_register
 	s_nop 0
 	v_mov_b32 v24, 0

@@ -203,3 +203,13 @@ case exec_logic
 	change_exec 4, 4, and_not0_wrexec
 	change_exec 2, 2, and_not1_wrexec
 endcase exec_logic
+
+/* In a wave32, the upper half of VCC does not count. */
+case branch_on_vcc
+	s_mov_b32 s4, 0
+	s_mov_b32 vcc_lo, 0
+	s_mov_b32 vcc_hi, 1
+	s_cbranch_vccz 1f
+	s_mov_b32 s4, 1
+1:	expect s4, WAVE / 64
+endcase branch_on_vcc

@@ -231,6 +231,10 @@ case dual
 	v_dual_mov_b32 v1, v2 :: v_dual_mov_b32 v2, v1
 	expect v1, lane + 100
 	expect v2, lane
+	v_mov_b32 v3, 4.0
+	v_mov_b32 v4, F32_INFINITY
+	v_dual_subrev_f32 v1, 2.0, v3 :: v_dual_mul_dx9_zero_f32 v2, 0, v4
+	expect_each 1, F32_TWO, 0
 	v_dual_mov_b32 v3, 1.0 :: v_dual_mov_b32 v4, 2.0
 	v_dual_fmac_f32 v3, v4, v4 :: v_dual_fmaak_f32 v4, v3, v3, 0x40400000
 	expect v3, 0x40a00000

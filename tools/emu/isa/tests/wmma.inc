@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The modifiers and constants of WMMA, which the builtins of matrix_kernels.c do not reach. */
+/* The modifiers and constants of WMMA, which the builtins in gpu/matrix_kernels.c do not reach. */
 
 #define A	v[8:15]
 #define B	v[16:23]

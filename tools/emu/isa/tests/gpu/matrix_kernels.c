@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* The GPU's side of matrix_cases.h: D = A * B + C through each WMMA builtin. */
-#include "grid.h"
-#include "matrix_cases.h"
+#include "../grid.h"
+#include "../matrix_cases.h"
 
 #define WAVE_SIZE	__AMDGCN_WAVEFRONT_SIZE__
 #define ROWS_PER_WORD	(WAVE_SIZE / TILE_SIDE)
