@@ -2,7 +2,7 @@
 #
 # All but layer_test need ROCm's packages, and each is built where its own are installed.
 TEST_GEN_PROGS := layer_test
-TEST_PROGS := info.sh hsa.sh hip.sh opencl.sh fault.sh side_by_side.sh conda.sh
+TEST_PROGS := files.sh info.sh hsa.sh hip.sh opencl.sh fault.sh side_by_side.sh conda.sh
 
 include ../lib/fixtures.mk
 

@@ -93,19 +93,16 @@ TEST(other_programs_are_left_alone)
 	EXPECT_EQ(0, count_gpu_files());
 }
 
-TEST(child_of_a_topology_reader_shares_no_gpu)
+TEST(topology_reader_holds_no_gpu)
 {
-	int status = -1;
-	pid_t child;
+	int nodes;
 
-	if (count_entries(TOPOLOGY "nodes") < 0)
+	if (access("/dev/kfd", R_OK | W_OK))
 		SKIP(return, "no GPU");
-	ASSERT_LT(0, count_gpu_files());
-	child = fork();
-	if (!child)
-		_exit(count_gpu_files());
-	waitpid(child, &status, 0);
-	EXPECT_EQ(0, status);
+	nodes = open(TOPOLOGY "nodes", O_RDONLY | O_DIRECTORY);
+	ASSERT_LE(0, nodes);
+	EXPECT_EQ(0, faccessat(nodes, "1/properties", R_OK, 0));
+	EXPECT_EQ(0, count_gpu_files());
 }
 
 FIXTURE(layer) {

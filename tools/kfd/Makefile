@@ -6,6 +6,8 @@ LIBAQL := $(O)/lib/libaql.a
 
 CPPFLAGS += $(AQL_INCLUDES)
 override CFLAGS += -fPIC -pthread
+# Nothing is called through an ALIAS(), so it needs none of its target's attributes.
+override CFLAGS += -Wno-missing-attributes
 
 all: $(LAYER)
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include <errno.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "process.h"
@@ -7,6 +8,7 @@
 #define EMPTY_PROCESS {									\
 	.gpus_lock = PTHREAD_MUTEX_INITIALIZER,						\
 	.device = { .lock = PTHREAD_MUTEX_INITIALIZER, .fd = -1, .latest_fd = -1 },	\
+	.paths.lock = PTHREAD_MUTEX_INITIALIZER,					\
 	.memory.lock = PTHREAD_MUTEX_INITIALIZER,					\
 	.queues.lock = PTHREAD_MUTEX_INITIALIZER,					\
 	.events.lock = PTHREAD_MUTEX_INITIALIZER,					\
@@ -42,31 +44,51 @@ __attribute__((constructor)) static void follow_forks(void)
 	pthread_atfork(NULL, NULL, reset_in_child);
 }
 
-static void open_all_gpus(void)
+static unsigned int open_all_gpus(struct gpu gpus[MAX_GPUS])
 {
 	int count = aql_device_count();
+	unsigned int opened = 0;
 
 	if (count <= 0)
 		gpu_report(NULL, "no GPU is bound to the aql driver");
 	if (count > MAX_GPUS)
 		gpu_report(NULL, "using only %d of the %d GPUs", MAX_GPUS, count);
-	for (int i = 0; i < count && process.gpu_count < MAX_GPUS; i++) {
-		if (gpu_open(&process.gpus[process.gpu_count], process.gpu_count, i))
+	for (int i = 0; i < count && opened < MAX_GPUS; i++) {
+		if (gpu_open(&gpus[opened], opened, i))
 			gpu_report(NULL, "%s", aql_error());
 		else
-			process.gpu_count++;
+			opened++;
 	}
+	return opened;
 }
 
-/* Called when a program first looks for KFD, so that other programs never open a GPU. */
+/* Called when a program opens /dev/kfd, so that other programs never hold a GPU. */
 int process_open_gpus(void)
 {
 	pthread_mutex_lock(&process.gpus_lock);
 	if (!process.gpus_opened)
-		open_all_gpus();
+		process.gpu_count = open_all_gpus(process.gpus);
 	process.gpus_opened = true;
 	pthread_mutex_unlock(&process.gpus_lock);
 	return process.gpu_count ? 0 : -ENODEV;
+}
+
+/* A shell that has only tested for /dev/kfd expects all its descriptors to be free. */
+unsigned int process_describe_gpus(struct gpu gpus[MAX_GPUS])
+{
+	unsigned int count;
+
+	pthread_mutex_lock(&process.gpus_lock);
+	if (process.gpus_opened) {
+		count = process.gpu_count;
+		memcpy(gpus, process.gpus, count * sizeof(*gpus));
+	} else {
+		count = open_all_gpus(gpus);
+		for (unsigned int i = 0; i < count; i++)
+			aql_device_close(gpus[i].device);
+	}
+	pthread_mutex_unlock(&process.gpus_lock);
+	return count;
 }
 
 struct gpu *process_find_gpu(uint32_t id)

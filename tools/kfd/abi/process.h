@@ -14,7 +14,7 @@
 
 /*
  * Each part belongs to the file of that name, and its lock guards its other fields. The locks nest
- * in the order: monitor, queues, events. The others are taken alone.
+ * in the order: monitor, queues, events; and paths, gpus_lock. The others are taken alone.
  */
 struct process {
 	/* Constant from the first process_open_gpus() on. */
@@ -31,6 +31,15 @@ struct process {
 		/* The descriptor that the last open() returned. */
 		atomic_int latest_fd;
 	} device;
+
+	struct {
+		pthread_mutex_t lock;
+		/* Once this is set, the rest is constant. */
+		bool tried;
+		/* What stands for /dev/kfd, and for the root above KFD's part of sysfs. */
+		char render_node[32];
+		char *sysfs_root;
+	} paths;
 
 	struct {
 		pthread_mutex_t lock;
@@ -96,6 +105,8 @@ extern struct process process;
 
 /* Opens all GPUs, unless that has been done. Returns -ENODEV if there are none. */
 int process_open_gpus(void);
+/* Describes the GPUs, and returns how many there are. It leaves none open that was not before. */
+unsigned int process_describe_gpus(struct gpu gpus[MAX_GPUS]);
 /* Looks a GPU up by KFD's id for it. Returns NULL if there is none. */
 struct gpu *process_find_gpu(uint32_t id);
 

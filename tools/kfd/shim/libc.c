@@ -1,11 +1,9 @@
 // SPDX-License-Identifier: MIT
-/* The functions of libc through which ROCm reaches KFD. Other calls are passed on to libc. */
+/* The functions of libc that open and use KFD's files. Other calls are passed on to libc. */
 #undef _FORTIFY_SOURCE
 #undef _FILE_OFFSET_BITS
 #undef _TIME_BITS
 
-#include <dirent.h>
-#include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdarg.h>
@@ -17,32 +15,13 @@
 #include <unistd.h>
 
 #include "../abi/ioctl.h"
-#include "../abi/process.h"
 #include "device.h"
-#include "sysfs.h"
+#include "next.h"
+#include "path.h"
 
-/* libc's own function. It is looked up on first use, which may precede any constructor. */
-#define NEXT(name) ({								\
-	static void *cached;							\
-	void *next = __atomic_load_n(&cached, __ATOMIC_RELAXED);		\
-										\
-	if (!next) {								\
-		next = dlsym(RTLD_NEXT, #name);					\
-		__atomic_store_n(&cached, next, __ATOMIC_RELAXED);		\
-	}									\
-	(typeof(name) *)next;							\
-})
-
-/* ROCm is 64-bit only, where each of these pairs is one function. */
-_Static_assert(sizeof(off_t) == sizeof(long long), "a 64-bit target");
-#define ALSO_64(name) extern typeof(name##64) name##64 __attribute__((alias(#name)))
-
-/* This thread's position in the directory of topology nodes. The stream only identifies it. */
-static __thread struct {
-	DIR *stream;
-	unsigned int next;
-	struct dirent entry;
-} listing;
+/* What _FORTIFY_SOURCE makes of a call with no mode. */
+int __open_2(const char *path, int flags);
+int __openat_2(int directory, const char *path, int flags);
 
 __attribute__((constructor)) static void configure_rocm(void)
 {
@@ -60,85 +39,94 @@ static int with_errno(int result)
 	return -1;
 }
 
-/* A null path must reach libc, which returns EFAULT. Without volatile the test is optimised out. */
-static const char *or_empty(const char *volatile path)
+/* KFD's files in sysfs are read-only, so an attempt to write is left to fail on the real path. */
+static const char *to_open(int directory, const char *path, bool writes, char buffer[PATH_BYTES])
 {
-	return path ?: "";
+	return writes ? path : path_redirect(directory, path, buffer);
+}
+
+static bool flags_write(int flags)
+{
+	return flags & (O_ACCMODE | O_CREAT | O_TRUNC);
+}
+
+static mode_t take_mode(int flags, va_list args)
+{
+	return flags & O_CREAT || (flags & O_TMPFILE) == O_TMPFILE ? va_arg(args, mode_t) : 0;
 }
 
 int open(const char *path, int flags, ...)
 {
-	mode_t mode = 0;
+	char buffer[PATH_BYTES];
 	va_list args;
+	mode_t mode;
 
-	if (!strcmp(or_empty(path), "/dev/kfd"))
+	if (path_is_device(AT_FDCWD, path))
 		return with_errno(device_open(flags));
-	if (sysfs_has(or_empty(path)))
-		return with_errno(sysfs_open(path));
 
 	va_start(args, flags);
-	if (flags & O_CREAT || (flags & O_TMPFILE) == O_TMPFILE)
-		mode = va_arg(args, mode_t);
+	mode = take_mode(flags, args);
 	va_end(args);
-	return NEXT(open)(path, flags, mode);
+	return NEXT(open)(to_open(AT_FDCWD, path, flags_write(flags), buffer), flags, mode);
 }
-ALSO_64(open);
+ALIAS(open64, open);
+
+int openat(int directory, const char *path, int flags, ...)
+{
+	char buffer[PATH_BYTES];
+	va_list args;
+	mode_t mode;
+
+	if (path_is_device(directory, path))
+		return with_errno(device_open(flags));
+
+	va_start(args, flags);
+	mode = take_mode(flags, args);
+	va_end(args);
+	path = to_open(directory, path, flags_write(flags), buffer);
+	return NEXT(openat)(directory, path, flags, mode);
+}
+ALIAS(openat64, openat);
+
+int __open_2(const char *path, int flags)
+{
+	char buffer[PATH_BYTES];
+
+	if (path_is_device(AT_FDCWD, path))
+		return with_errno(device_open(flags));
+	return NEXT(__open_2)(to_open(AT_FDCWD, path, flags_write(flags), buffer), flags);
+}
+ALIAS(__open64_2, __open_2);
+
+int __openat_2(int directory, const char *path, int flags)
+{
+	char buffer[PATH_BYTES];
+
+	if (path_is_device(directory, path))
+		return with_errno(device_open(flags));
+	path = to_open(directory, path, flags_write(flags), buffer);
+	return NEXT(__openat_2)(directory, path, flags);
+}
+ALIAS(__openat64_2, __openat_2);
 
 FILE *fopen(const char *path, const char *mode)
 {
+	char buffer[PATH_BYTES];
 	FILE *file;
 	int fd;
 
-	if (!sysfs_has(or_empty(path)))
-		return NEXT(fopen)(path, mode);
+	if (!path_is_device(AT_FDCWD, path))
+		return NEXT(fopen)(to_open(AT_FDCWD, path, strpbrk(mode, "wa+"), buffer), mode);
 
-	fd = with_errno(sysfs_open(path));
+	fd = with_errno(device_open(strchr(mode, 'e') ? O_CLOEXEC : 0));
 	if (fd < 0)
 		return NULL;
-	file = fdopen(fd, "r");
+	file = fdopen(fd, mode);
 	if (!file)
 		close(fd);
 	return file;
 }
-ALSO_64(fopen);
-
-DIR *opendir(const char *path)
-{
-	if (strcmp(path, TOPOLOGY_NODES) != 0)
-		return NEXT(opendir)(path);
-	if (with_errno(process_open_gpus()))
-		return NULL;
-
-	/* Any real directory will do, so that dirfd() and closedir() work. */
-	listing.stream = NEXT(opendir)("/sys/bus/pci/drivers/aql");
-	listing.next = 0;
-	return listing.stream;
-}
-
-struct dirent *readdir(DIR *stream)
-{
-	if (stream != listing.stream)
-		return NEXT(readdir)(stream);
-	if (listing.next > process.gpu_count)
-		return NULL;
-
-	listing.entry.d_ino = listing.next + 1;
-	listing.entry.d_type = DT_DIR;
-	snprintf(listing.entry.d_name, sizeof(listing.entry.d_name), "%u", listing.next++);
-	return &listing.entry;
-}
-
-struct dirent64 *readdir64(DIR *stream)
-{
-	return (struct dirent64 *)readdir(stream);
-}
-
-int closedir(DIR *stream)
-{
-	if (stream == listing.stream)
-		listing.stream = NULL;
-	return NEXT(closedir)(stream);
-}
+ALIAS(fopen64, fopen);
 
 int ioctl(int fd, unsigned long request, ...)
 {
@@ -169,4 +157,4 @@ void *mmap(void *address, size_t length, int protection, int flags, int fd, off_
 		madvise(mapping, length, MADV_DONTFORK);
 	return mapping;
 }
-ALSO_64(mmap);
+ALIAS(mmap64, mmap);

@@ -3,14 +3,16 @@
 #ifndef KFD_SYSFS_H
 #define KFD_SYSFS_H
 
-#include <stdbool.h>
+#include "../abi/gpu.h"
 
-#define TOPOLOGY_ROOT	"/sys/devices/virtual/kfd/kfd/topology/"
-#define TOPOLOGY_NODES	TOPOLOGY_ROOT "nodes"
+#define SYSFS_CLASS	"/sys/class/kfd"
+#define SYSFS_DEVICES	"/sys/devices/virtual/kfd"
+#define SYSFS_MODULE	"/sys/module/amdgpu"
 
-/* Whether the layer answers for @path. */
-bool sysfs_has(const char *path);
-/* A descriptor from which the file can be read, or a negative errno. */
-int sysfs_open(const char *path);
+/*
+ * Writes those three directories as real files. Returns the directory that stands for "/", or
+ * prints the cause and returns NULL.
+ */
+char *sysfs_create(const struct gpu *gpus, unsigned int count);
 
 #endif
