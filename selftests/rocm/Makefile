@@ -2,12 +2,13 @@
 #
 # All but layer_test need ROCm's packages, and each is built where its own are installed.
 TEST_GEN_PROGS := layer_test
-TEST_PROGS := files.sh info.sh hsa.sh hip.sh opencl.sh fault.sh side_by_side.sh conda.sh
+TEST_PROGS := files.sh loading.sh info.sh hsa.sh hip.sh opencl.sh fault.sh side_by_side.sh conda.sh
 
 include ../lib/fixtures.mk
 
 ifneq ($(shell command -v hipcc),)
 all: $(OUTPUT)/hip_test $(OUTPUT)/hip_fault $(OUTPUT)/hsa_test
+all: $(OUTPUT)/hsa_test.so $(OUTPUT)/deepbind $(OUTPUT)/hsa_asan
 endif
 ifneq ($(shell pkg-config --exists OpenCL && echo installed),)
 all: $(OUTPUT)/opencl_test
@@ -18,13 +19,19 @@ $(OUTPUT)/hip_test $(OUTPUT)/hip_fault: $(OUTPUT)/%: %.hip
 	hipcc -O1 -std=c++17 -Wall $(if $(WERROR),-Werror) --offload-arch=gfx1100 \
 		-isystem $(selfdir) -o $@ $<
 
-$(OUTPUT)/hsa_test: LDLIBS += -lhsa-runtime64
+$(OUTPUT)/hsa_test $(OUTPUT)/hsa_test.so $(OUTPUT)/hsa_asan: LDLIBS += -lhsa-runtime64
 $(OUTPUT)/opencl_test: LDLIBS += -lOpenCL
-$(OUTPUT)/hsa_test $(OUTPUT)/opencl_test: $(OUTPUT)/%: $(OBJ)/%.o
+$(OUTPUT)/hsa_asan $(OBJ)/hsa_asan.o: private override CFLAGS += -fsanitize=address
+$(addprefix $(OUTPUT)/,hsa_test opencl_test deepbind hsa_asan): $(OUTPUT)/%: $(OBJ)/%.o
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS)
 
-$(OBJ)/hsa_test.o: private CPPFLAGS += -Wa,-I$(OBJ)
+# Bound as it loads, which is before the layer can know of ROCr.
+$(OUTPUT)/hsa_test.so: $(OBJ)/hsa_test.o
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-z,now,-z,relro -o $@ $^ $(LDLIBS)
+
+$(OBJ)/hsa_test.o: private CPPFLAGS += -fPIC -Wa,-I$(OBJ)
 $(OBJ)/hsa_test.o: $(OBJ)/hsa_kernels.hsaco
 
 $(OBJ)/%.hsaco: %.cl

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The KFD layer with no ROCm above it. */
 #include <dirent.h>
+#include <dlfcn.h>
 #include <fcntl.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
@@ -367,13 +368,45 @@ TEST_F(layer, save_area_is_given_up_only_while_its_queue_lives)
 	EXPECT_TRUE(is_shared_with_the_gpu(self, area));
 }
 
+/* As tinygrad does, which uses no libdrm. */
+TEST_F(layer, program_opens_the_node_itself)
+{
+	struct kfd_ioctl_acquire_vm_args acquire = { .gpu_id = self->gpu_ids[0] };
+	struct kfd_ioctl_runtime_enable_args runtime = { .capabilities_mask = ~0U };
+	char path[32];
+	__u64 memory;
+
+	snprintf(path, sizeof(path), "/proc/self/fd/%d", self->render);
+	self->render = open(path, O_RDWR);
+	acquire.drm_fd = self->kfd;
+	EXPECT_EQ(EINVAL, KFD(ACQUIRE_VM, &acquire));
+	acquire.drm_fd = self->render;
+	ASSERT_EQ(0, KFD(ACQUIRE_VM, &acquire));
+	EXPECT_EQ(0, KFD(RUNTIME_ENABLE, &runtime));
+	EXPECT_EQ(0, runtime.capabilities_mask);
+	ASSERT_EQ(0, allocate_mapped(self, 2 * PAGE_BYTES, &memory));
+	EXPECT_TRUE(is_shared_with_the_gpu(self, memory));
+}
+
+/* As Python's ctypes finds a function. */
+#define FROM_LIBC(name) ((typeof(name) *)dlsym(dlopen("libc.so.6", RTLD_LAZY), #name))
+
+TEST_F(layer, functions_from_the_handle_of_libc)
+{
+	struct kfd_ioctl_get_version_args version;
+	int kfd = FROM_LIBC(openat64)(open("/dev", O_PATH), "kfd", O_RDWR);
+
+	EXPECT_EQ(0, FROM_LIBC(ioctl)(kfd, AMDKFD_IOC_GET_VERSION, &version));
+	EXPECT_EQ(0, FROM_LIBC(access)("/sys/class/kfd/kfd/topology/nodes/1", X_OK));
+}
+
 /* Makes the command processor read a dependency's value from UNMAPPED. */
 static void submit_faulting_barrier(FIXTURE_DATA(layer) *self,
 				    const struct kfd_ioctl_create_queue_args *queue)
 {
 	const __u64 offset = queue->doorbell_offset % DOORBELL_BYTES;
-	char *doorbells = mmap(NULL, DOORBELL_BYTES, PROT_READ | PROT_WRITE, MAP_SHARED, self->kfd,
-			       (off_t)(queue->doorbell_offset - offset));
+	char *doorbells = FROM_LIBC(mmap)(NULL, DOORBELL_BYTES, PROT_READ | PROT_WRITE, MAP_SHARED,
+					  self->kfd, (off_t)(queue->doorbell_offset - offset));
 	__u64 *packet = (void *)(uintptr_t)queue->ring_base_address;
 
 	*(__u64 *)(uintptr_t)queue->write_pointer_address = 1;
@@ -439,8 +472,8 @@ TEST_F(layer, absent_features_are_refused)
 {
 	static const unsigned long requests[] = {
 		AMDKFD_IOC_SVM, AMDKFD_IOC_EXPORT_DMABUF, AMDKFD_IOC_IMPORT_DMABUF,
-		AMDKFD_IOC_GET_DMABUF_INFO, AMDKFD_IOC_DBG_TRAP, AMDKFD_IOC_RUNTIME_ENABLE,
-		AMDKFD_IOC_CRIU_OP, AMDKFD_IOC_SMI_EVENTS, AMDKFD_IOC_GET_TILE_CONFIG,
+		AMDKFD_IOC_GET_DMABUF_INFO, AMDKFD_IOC_DBG_TRAP, AMDKFD_IOC_CRIU_OP,
+		AMDKFD_IOC_SMI_EVENTS, AMDKFD_IOC_GET_TILE_CONFIG,
 	};
 	struct kfd_ioctl_create_queue_args sdma = {
 		.gpu_id = self->gpu_ids[0], .queue_type = KFD_IOC_QUEUE_TYPE_SDMA,

@@ -34,20 +34,26 @@ static char *find_layer(void)
 	return layer;
 }
 
-static void preload(const char *layer)
+/* Puts @item at the start of the list, separated by colons, in the environment's @variable. */
+static void prepend(const char *variable, const char *item)
 {
-	const char *others = getenv("LD_PRELOAD");
+	const char *others = getenv(variable) ?: "";
 	char *list;
 
+	if (asprintf(&list, "%s%s%s", item, *others ? ":" : "", others) < 0 ||
+	    setenv(variable, list, 1))
+		die(EXIT_FAILURE, "out of memory");
+	free(list);
+}
+
+static void preload(const char *layer)
+{
 	if (strpbrk(layer, " :"))
 		die(EXIT_FAILURE, "LD_PRELOAD cannot name %s, whose path has a space or colon",
 		    layer);
-	if (!others)
-		others = "";
-	if (asprintf(&list, "%s%s%s", layer, *others ? ":" : "", others) < 0 ||
-	    setenv("LD_PRELOAD", list, 1))
-		die(EXIT_FAILURE, "out of memory");
-	free(list);
+	prepend("LD_PRELOAD", layer);
+	/* AddressSanitizer would refuse to start behind the layer, which does it no harm. */
+	prepend("ASAN_OPTIONS", "verify_asan_link_order=0");
 }
 
 static int exec_main(int argc, char **argv)

@@ -11,11 +11,13 @@ override CFLAGS += -Wno-missing-attributes
 
 all: $(LAYER)
 
-# Every program under "aqlctl exec" loads this, so it exports only what it replaces.
+# Every program under "aqlctl exec" loads this, so it exports only what it replaces. For
+# shim/replace.c, its functions' addresses are its own, and libdrm_amdgpu is loaded with it.
 $(LAYER): $(patsubst %.c,$(OBJ)/%.o,$(wildcard abi/*.c shim/*.c)) $(LIBAQL) exports.map
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) -shared -o $@ $(filter-out %.map,$^) \
-		-Wl,--version-script=exports.map,--no-undefined $(shell pkg-config --libs libdrm)
+		-Wl,--version-script=exports.map,--no-undefined,-Bsymbolic-functions \
+		-Wl,--no-as-needed $(shell pkg-config --libs libdrm libdrm_amdgpu)
 
 $(LIBAQL): FORCE
 	$(MAKE) -C ../libaql O=$(O)

@@ -117,6 +117,8 @@ layer=$(realpath tree/lib/aql/libaql-kfd.so)
 
 check "exec: the layer comes first" prints 0 "$layer:libm.so.6" \
 	env LD_PRELOAD=libm.so.6 tree/bin/aqlctl exec -- printenv LD_PRELOAD
+check "exec: AddressSanitizer may come second" prints 0 verify_asan_link_order=0:verbosity=0 \
+	env ASAN_OPTIONS=verbosity=0 tree/bin/aqlctl exec -- printenv ASAN_OPTIONS
 check "exec: --check" prints 0 1 tree/bin/aqlctl exec --check -- printenv AQL_KFD_CHECK
 check "exec: no --check" prints 1 "" tree/bin/aqlctl exec printenv AQL_KFD_CHECK
 check "exec: words stay words" prints 0 '[--check][a $ b]' \

@@ -45,13 +45,22 @@ int info_get_apertures(void *arg)
 	return 0;
 }
 
-/* libhsakmt will map buffers through this descriptor, so it must be the layer's own. */
+/* The address space stays that of the layer's own file; see MEMORY_OFFSET_TAG. */
 int info_acquire_vm(void *arg)
 {
 	struct kfd_ioctl_acquire_vm_args *args = arg;
 	const struct gpu *gpu = process_find_gpu(args->gpu_id);
 
-	return gpu && (int)args->drm_fd == gpu->fd ? 0 : -EINVAL;
+	return gpu && gpu == process_find_node((int)args->drm_fd) ? 0 : -EINVAL;
+}
+
+/* The runtime tells a debugger that it has started or stopped. None can be attached. */
+int info_enable_runtime(void *arg)
+{
+	struct kfd_ioctl_runtime_enable_args *args = arg;
+
+	args->capabilities_mask = 0;
+	return 0;
 }
 
 int info_get_clocks(void *arg)

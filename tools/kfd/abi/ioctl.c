@@ -25,6 +25,7 @@ static const struct command {
 	[REQUEST(GET_VERSION)] = { .handler = info_get_version },
 	[REQUEST(GET_PROCESS_APERTURES_NEW)] = { .handler = info_get_apertures },
 	[REQUEST(ACQUIRE_VM)] = { .handler = info_acquire_vm },
+	[REQUEST(RUNTIME_ENABLE)] = { .handler = info_enable_runtime },
 	[REQUEST(GET_CLOCK_COUNTERS)] = { .handler = info_get_clocks },
 	[REQUEST(AVAILABLE_MEMORY)] = { .handler = info_get_available_memory },
 	[REQUEST(SET_XNACK_MODE)] = { .handler = info_set_xnack_mode },

@@ -70,7 +70,7 @@ static int create_buffer(struct allocation *memory, const struct gpu *gpu, uint3
 	memory->backing = BACKING_BUFFER;
 	memory->owner = gpu;
 	memory->placement = placement;
-	*mmap_offset = offset;
+	*mmap_offset = offset | MEMORY_OFFSET_TAG;
 	return err;
 }
 
@@ -339,7 +339,8 @@ static void restore_save_area(struct allocation *area)
 	__u64 offset;
 	int err = create_buffer(area, area->owner, DRM_AQL_PLACEMENT_SYSTEM, &offset);
 
-	err = err ?: remap_save_area(area, MAP_SHARED, area->owner->fd, offset);
+	err = err ?: remap_save_area(area, MAP_SHARED, area->owner->fd,
+				     offset & ~MEMORY_OFFSET_TAG);
 	if (!err) {
 		bind_again(area);
 		return;

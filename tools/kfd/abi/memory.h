@@ -7,6 +7,12 @@
 
 #include "gpu.h"
 
+/*
+ * A program maps a buffer through its own descriptor of the render node, but the buffer belongs to
+ * the layer's. This bit of the mmap offset tells the layer's mmap() to use that one.
+ */
+#define MEMORY_OFFSET_TAG	(1ULL << 62)
+
 int memory_allocate(void *arg);
 int memory_free(void *arg);
 int memory_map(void *arg);

@@ -95,3 +95,16 @@ struct gpu *process_find_gpu(uint32_t id)
 {
 	return id >= 1 && id <= process.gpu_count ? &process.gpus[id - 1] : NULL;
 }
+
+struct gpu *process_find_node(int fd)
+{
+	struct stat node;
+
+	if (fstat(fd, &node) || !S_ISCHR(node.st_mode))
+		return NULL;
+	for_each_gpu(gpu) {
+		if (gpu->node == node.st_rdev)
+			return gpu;
+	}
+	return NULL;
+}

@@ -109,5 +109,7 @@ int process_open_gpus(void);
 unsigned int process_describe_gpus(struct gpu gpus[MAX_GPUS]);
 /* Looks a GPU up by KFD's id for it. Returns NULL if there is none. */
 struct gpu *process_find_gpu(uint32_t id);
+/* Likewise by any descriptor of its render node. */
+struct gpu *process_find_node(int fd);
 
 #endif

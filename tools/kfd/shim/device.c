@@ -6,9 +6,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "../abi/memory.h"
 #include "../abi/process.h"
 #include "../abi/queue.h"
 #include "device.h"
+#include "rocr.h"
 
 static int open_locked(int flags)
 {
@@ -34,13 +36,14 @@ int device_open(int flags)
 
 	if (fd < 0)
 		return fd;
+	rocr_replace_waits();
 	pthread_mutex_lock(&process.device.lock);
 	fd = open_locked(flags);
 	pthread_mutex_unlock(&process.device.lock);
 	return fd;
 }
 
-bool device_owns(int fd)
+static bool device_owns(int fd)
 {
 	struct stat file;
 
@@ -61,7 +64,7 @@ bool device_owns_ioctl(int fd, unsigned long request)
 	return fd == process.device.latest_fd || device_owns(fd);
 }
 
-int device_redirect_mmap(int *fd, off_t *offset)
+static int redirect_doorbells(int *fd, off_t *offset)
 {
 	const struct gpu *gpu = process_find_gpu(*offset >> QUEUE_DOORBELL_SHIFT);
 
@@ -69,5 +72,16 @@ int device_redirect_mmap(int *fd, off_t *offset)
 		return -EINVAL;
 	*fd = gpu->fd;
 	*offset = (off_t)gpu->doorbell_mmap_offset;
-	return 0;
+	return 1;
+}
+
+int device_redirect_mmap(int *fd, off_t *offset)
+{
+	const struct gpu *gpu = *offset & MEMORY_OFFSET_TAG ? process_find_node(*fd) : NULL;
+
+	if (!gpu)
+		return device_owns(*fd) ? redirect_doorbells(fd, offset) : 0;
+	*fd = gpu->fd;
+	*offset &= ~MEMORY_OFFSET_TAG;
+	return 1;
 }

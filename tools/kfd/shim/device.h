@@ -7,11 +7,12 @@
 #include <sys/types.h>
 
 int device_open(int flags);
-/* Whether @fd came from device_open(). */
-bool device_owns(int fd);
-/* Whether @request is one of KFD's, made on such a descriptor. */
+/* Whether @request is one of KFD's, made on a descriptor from device_open(). */
 bool device_owns_ioctl(int fd, unsigned long request);
-/* Turns an mmap() of doorbells through /dev/kfd into one through the GPU's render node. */
+/*
+ * Turns an mmap() of KFD's doorbells or buffers into one through the layer's descriptor of the
+ * render node, and returns 1. Returns 0 for any other mmap().
+ */
 int device_redirect_mmap(int *fd, off_t *offset);
 
 #endif

@@ -4,16 +4,16 @@
  * reading memory. If that kernel faulted, the program must still not exit with success.
  */
 #include <stdlib.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "../abi/loss.h"
+#include "replace.h"
 
 void _exit(int status)
 {
 	loss_await_handler();
-	for (;;)
-		syscall(SYS_exit_group, status);
+	NEXT(_exit)(status);
+	__builtin_unreachable();
 }
 
 void _Exit(int status)

@@ -16,7 +16,7 @@
 
 #include "../abi/ioctl.h"
 #include "device.h"
-#include "next.h"
+#include "replace.h"
 #include "path.h"
 
 /* What _FORTIFY_SOURCE makes of a call with no mode. */
@@ -144,16 +144,14 @@ int ioctl(int fd, unsigned long request, ...)
 
 void *mmap(void *address, size_t length, int protection, int flags, int fd, off_t offset)
 {
+	int redirected = flags & MAP_ANONYMOUS ? 0 : with_errno(device_redirect_mmap(&fd, &offset));
 	void *mapping;
 
-	if (flags & MAP_ANONYMOUS || !device_owns(fd))
-		return NEXT(mmap)(address, length, protection, flags, fd, offset);
-
-	if (with_errno(device_redirect_mmap(&fd, &offset)))
+	if (redirected < 0)
 		return MAP_FAILED;
 	mapping = NEXT(mmap)(address, length, protection, flags, fd, offset);
 	/* A child's copy of the mapping would keep the parent's file and queues alive. */
-	if (mapping != MAP_FAILED)
+	if (redirected && mapping != MAP_FAILED)
 		madvise(mapping, length, MADV_DONTFORK);
 	return mapping;
 }

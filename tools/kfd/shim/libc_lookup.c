@@ -10,7 +10,7 @@
 #include <sys/xattr.h>
 #include <unistd.h>
 
-#include "next.h"
+#include "replace.h"
 #include "path.h"
 
 /* Binaries that were built for glibc 2.32 or older, such as Python's wheels, stat through these. */

@@ -3,20 +3,16 @@
  * The functions of libdrm_amdgpu that ROCm calls on a render node. For our GPUs the handle is the
  * struct gpu. Any other device, such as one on which the program draws, is left to libdrm.
  */
-#include <dlfcn.h>
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include <amdgpu.h>
 #include <amdgpu_drm.h>
 
 #include "../abi/process.h"
-
-/* RTLD_NEXT would miss a libdrm that came with a plug-in, as it does under OpenCL. */
-#define LIBDRM(name) ((typeof(name) *)dlsym(dlopen("libdrm_amdgpu.so.1", RTLD_LAZY), #name))
+#include "replace.h"
 
 #define PRODUCT_NAMES	"/usr/share/libdrm/amdgpu.ids"
 
@@ -31,29 +27,27 @@ static struct gpu *to_gpu(amdgpu_device_handle handle)
 int amdgpu_device_initialize(int fd, uint32_t *major_version, uint32_t *minor_version,
 			     amdgpu_device_handle *device_handle)
 {
-	struct stat node;
+	struct gpu *gpu = process_find_node(fd);
 
-	for_each_gpu(gpu) {
-		if (fstat(fd, &node) || !S_ISCHR(node.st_mode) || node.st_rdev != gpu->node)
-			continue;
-		*major_version = 3;
-		*minor_version = 0;
-		*device_handle = (amdgpu_device_handle)gpu;
-		return 0;
-	}
-	return LIBDRM(amdgpu_device_initialize)(fd, major_version, minor_version, device_handle);
+	if (!gpu)
+		return NEXT(amdgpu_device_initialize)(fd, major_version, minor_version,
+						      device_handle);
+	*major_version = 3;
+	*minor_version = 0;
+	*device_handle = (amdgpu_device_handle)gpu;
+	return 0;
 }
 
 int amdgpu_device_deinitialize(amdgpu_device_handle device_handle)
 {
-	return to_gpu(device_handle) ? 0 : LIBDRM(amdgpu_device_deinitialize)(device_handle);
+	return to_gpu(device_handle) ? 0 : NEXT(amdgpu_device_deinitialize)(device_handle);
 }
 
 int amdgpu_device_get_fd(amdgpu_device_handle device_handle)
 {
 	const struct gpu *gpu = to_gpu(device_handle);
 
-	return gpu ? gpu->fd : LIBDRM(amdgpu_device_get_fd)(device_handle);
+	return gpu ? gpu->fd : NEXT(amdgpu_device_get_fd)(device_handle);
 }
 
 int amdgpu_query_gpu_info(amdgpu_device_handle dev, struct amdgpu_gpu_info *info)
@@ -61,7 +55,7 @@ int amdgpu_query_gpu_info(amdgpu_device_handle dev, struct amdgpu_gpu_info *info
 	const struct gpu *gpu = to_gpu(dev);
 
 	if (!gpu)
-		return LIBDRM(amdgpu_query_gpu_info)(dev, info);
+		return NEXT(amdgpu_query_gpu_info)(dev, info);
 
 	*info = (struct amdgpu_gpu_info){
 		.asic_id = gpu->info.pci_device,
@@ -82,7 +76,7 @@ const char *amdgpu_get_marketing_name(amdgpu_device_handle dev)
 	FILE *table;
 
 	if (!gpu)
-		return LIBDRM(amdgpu_get_marketing_name)(dev);
+		return NEXT(amdgpu_get_marketing_name)(dev);
 	table = fopen(PRODUCT_NAMES, "re");
 	if (!table)
 		return name;
@@ -105,5 +99,5 @@ int amdgpu_bo_import(amdgpu_device_handle dev, enum amdgpu_bo_handle_type type,
 {
 	if (to_gpu(dev))
 		return -EOPNOTSUPP;
-	return LIBDRM(amdgpu_bo_import)(dev, type, shared_handle, output);
+	return NEXT(amdgpu_bo_import)(dev, type, shared_handle, output);
 }

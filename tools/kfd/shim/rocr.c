@@ -9,9 +9,12 @@
  */
 #include <dlfcn.h>
 #include <pthread.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 
 #include "../abi/loss.h"
+#include "replace.h"
+#include "rocr.h"
 
 #define HSA_STATUS_ERROR_OUT_OF_RESOURCES	0x1008
 
@@ -29,25 +32,52 @@ struct registration {
 /* Set while ROCr's event thread is in a signal handler of the program's. */
 static __thread bool in_signal_handler;
 
-/* RTLD_NEXT misses a ROCr that came with a plug-in, as it does under OpenCL and Python. */
-static void *find_in_rocr(const char *name, void **cache)
-{
-	void *function = __atomic_load_n(cache, __ATOMIC_RELAXED), *rocr;
+extern struct replacement __start_rocr_table[], __stop_rocr_table[];
 
-	if (function)
-		return function;
-	/* The handle is never closed, so that the cached address stays valid. */
-	rocr = dlopen("libhsa-runtime64.so.1", RTLD_LAZY | RTLD_NOLOAD);
-	function = dlsym(rocr ?: RTLD_NEXT, name);
-	if (!function) {
-		gpu_report(NULL, "%s() was called, but no loaded ROCr has it", name);
-		abort();
-	}
-	__atomic_store_n(cache, function, __ATOMIC_RELAXED);
-	return function;
+/*
+ * RTLD_NEXT misses a ROCr that came with a plug-in, as it does under OpenCL and Python. The handle
+ * is never closed, so that the functions' addresses stay valid.
+ */
+static void *open_rocr(void)
+{
+	return dlopen("libhsa-runtime64.so.1", RTLD_LAZY | RTLD_NOLOAD);
 }
 
-#define ROCR(name) ({ static void *cache; (typeof(name) *)find_in_rocr(#name, &cache); })
+static void look_up(struct replacement *replacement, void *library)
+{
+	void *function = dlsym(library, replacement->name), *none = NULL;
+
+	/* Keep the first answer: later ones may come from the rewritten symbol. */
+	atomic_compare_exchange_strong(&replacement->original, &none, function);
+}
+
+static void *find_in_rocr(struct replacement *replacement)
+{
+	if (!replacement->original)
+		look_up(replacement, open_rocr() ?: RTLD_NEXT);
+	if (!replacement->original) {
+		gpu_report(NULL, "%s() was called, but no loaded ROCr has it", replacement->name);
+		abort();
+	}
+	return replacement->original;
+}
+
+#define ROCR(name) ((typeof(name) *)find_in_rocr(REPLACEMENT(rocr_table, name)))
+
+void rocr_replace_waits(void)
+{
+	const size_t count = __stop_rocr_table - __start_rocr_table;
+	void *rocr = open_rocr();
+
+	for (size_t i = 0; rocr && i < count; i++)
+		look_up(&__start_rocr_table[i], rocr);
+	/* An older ROCr lacks some of the functions, which is no error of the program's. */
+	dlerror();
+	if (!rocr)
+		return;
+	replace_symbols("/libhsa-runtime64", __start_rocr_table, count);
+	replace_references(__start_rocr_table, count);
+}
 
 /* Passes on ROCr's @result, once the program has heard of any loss before it. */
 static int64_t after_errors(int64_t result)
