@@ -135,6 +135,9 @@ struct drm_aql_query {
  * @scratch_aperture: Flat address at which shaders see scratch.
  * @aperture_bytes: Size of either aperture.
  * @timestamp_hz: Rate of &drm_aql_clocks.gpu_ticks and of profiling stamps.
+ * @gb_addr_config: The register GB_ADDR_CONFIG, from which the layout of a
+ *	tiled image follows.
+ * @pad2: Zero.
  */
 struct drm_aql_device_info {
 	__u32 gfx_version;
@@ -168,6 +171,8 @@ struct drm_aql_device_info {
 	__u64 scratch_aperture;
 	__u64 aperture_bytes;
 	__u64 timestamp_hz;
+	__u32 gb_addr_config;
+	__u32 pad2;
 };
 
 /**

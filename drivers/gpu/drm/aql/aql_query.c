@@ -54,6 +54,7 @@ static void aql_query_device(struct aql_device *adev, struct drm_aql_device_info
 		.scratch_aperture = AQL_HW_SCRATCH_APERTURE,
 		.aperture_bytes = AQL_HW_APERTURE_BYTES,
 		.timestamp_hz = AQL_HW_TIMESTAMP_HZ,
+		.gb_addr_config = info->gb_addr_config,
 	};
 }
 

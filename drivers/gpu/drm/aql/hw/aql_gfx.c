@@ -169,6 +169,8 @@ int aql_gfx_start(struct aql_hw *hw)
 	if (err)
 		return err;
 
+	hw->info.gb_addr_config = aql_reg_read(hw, GB_ADDR_CONFIG);
+
 	aql_reg_update(hw, TCP_CNTL, 0, TCP_CNTL_GOLDEN);
 	aql_reg_update(hw, GRBM_CNTL, 0, FIELD_PREP(GRBM_CNTL__READ_TIMEOUT, 0xff));
 	aql_reg_update(hw, RLC_CNTL, 0, RLC_CNTL__RLC_ENABLE_F32);

@@ -32,6 +32,7 @@ struct aql_hw_info {
 	u32 simds_per_cu, waves_per_simd, scratch_waves_per_cu, vgprs_per_simd;
 	u32 lds_bytes, l0_cache_bytes, l1_cache_bytes, l2_cache_bytes;
 	u32 max_clock_mhz;
+	u32 gb_addr_config;
 	u32 mec_firmware, sdma_firmware, smu_firmware;
 	/* HQDs 0 to hqds - 1 are usable; neighbours are on different pipes. */
 	u32 hqds;
