@@ -14,6 +14,7 @@ ifneq ($(shell pkg-config --exists OpenCL && echo installed),)
 all: $(OUTPUT)/opencl_test
 endif
 
+$(OUTPUT)/hip_test: hip_harness.h
 $(OUTPUT)/hip_test $(OUTPUT)/hip_fault: $(OUTPUT)/%: %.hip
 	@mkdir -p $(@D)
 	hipcc -O1 -std=c++17 -Wall $(if $(WERROR),-Werror) --offload-arch=gfx1100 \

@@ -2,12 +2,14 @@
 /*
  * Runs a kernel that faults, and exits with 0 if HIP then says that the kernel succeeded.
  *
- * Usage: hip_fault spin|sleep|stream_query|event_query|callback|copy|return
+ * Usage: hip_fault spin|sleep|stream_query|event_query|callback|copy|return|assert
  *
- * The argument chooses how the program learns that the kernel has ended.
+ * The argument chooses how the program learns that the kernel has ended. With "assert" the
+ * kernel fails an assertion instead.
  */
 #include <hip/hip_runtime.h>
 
+#include <cassert>
 #include <string>
 
 #include <sys/syscall.h>
@@ -20,6 +22,11 @@ __global__ void fault(volatile uint32_t *unmapped, volatile uint32_t *ended)
 	*unmapped = 1;
 	__threadfence_system();
 	*ended = 1;
+}
+
+__global__ void insist(uint32_t answer)
+{
+	assert(answer == 42);
 }
 
 /* Exits by a way that the layer cannot see, so that only the wait can have prevented it. */
@@ -51,6 +58,10 @@ int main(int argc, char **argv)
 	    hipHostMalloc(&ended, 4, hipHostMallocCoherent) || hipMalloc(&device, 4) ||
 	    hipEventCreate(&event))
 		return HIP_REPORTED_AN_ERROR;
+	if (way == "assert") {
+		insist<<<1, 1>>>(41);
+		conclude(hipDeviceSynchronize());
+	}
 	*ended = 0;
 	fault<<<1, 1>>>((uint32_t *)0x123456000, ended);
 

@@ -10,6 +10,7 @@
 #include <hip/hip_runtime.h>
 
 #include <hip/hip_cooperative_groups.h>
+#include <hip/hiprtc.h>
 
 #include <algorithm>
 #include <atomic>
@@ -23,28 +24,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "kselftest.h"
+#include "hip_harness.h"
 
-using std::string;
 using words = std::vector<uint32_t>;
-
-struct failure { string reason; };
-struct skip { const char *reason; };
-
-static void expect(bool holds, const string &what, int line)
-{
-	if (!holds)
-		throw failure{ "line " + std::to_string(line) + ": " + what };
-}
-
-static void expect_success(hipError_t error, const char *call, int line)
-{
-	if (error != hipSuccess)
-		expect(false, string(call) + ": " + hipGetErrorName(error), line);
-}
-
-#define EXPECT(condition)	expect(condition, #condition, __LINE__)
-#define HIP(call)		expect_success(call, #call, __LINE__)
 
 constexpr size_t MIB = 1 << 20;
 
@@ -77,31 +59,6 @@ struct device_words {
 		HIP(hipGetLastError());
 		HIP(hipMemcpy(values.data(), at, count * 4, hipMemcpyDeviceToHost));
 		return values;
-	}
-};
-
-/* Collects what this process writes to a descriptor. */
-struct capture {
-	int fd, saved;
-	FILE *file = tmpfile();
-
-	explicit capture(int which) : fd(which), saved(dup(which))
-	{
-		fflush(nullptr);
-		dup2(fileno(file), fd);
-	}
-	~capture()
-	{
-		dup2(saved, fd);
-		close(saved);
-		fclose(file);
-	}
-	string text() const
-	{
-		char buffer[4096];
-
-		fflush(nullptr);
-		return string(buffer, std::max(0L, pread(fileno(file), buffer, sizeof(buffer), 0)));
 	}
 };
 
@@ -224,6 +181,43 @@ static void memsets()
 	EXPECT(target.read() == expected);
 }
 
+/* Rows of 1000 bytes. */
+static void pitched_memory()
+{
+	const size_t width = 250, rows = 50;
+	const words values = pattern(width * rows, 10);
+	words copy(values.size()), row(width);
+	size_t pitch;
+	char *device;
+
+	HIP(hipMallocPitch((void **)&device, &pitch, width * 4, rows));
+	EXPECT(pitch > width * 4 && pitch % 256 == 0);
+	HIP(hipMemcpy2D(device, pitch, values.data(), width * 4, width * 4, rows,
+			hipMemcpyHostToDevice));
+	HIP(hipMemcpy(row.data(), device + 49 * pitch, width * 4, hipMemcpyDeviceToHost));
+	HIP(hipMemcpy2D(copy.data(), width * 4, device, pitch, width * 4, rows,
+			hipMemcpyDeviceToHost));
+	HIP(hipFree(device));
+	EXPECT(std::equal(row.begin(), row.end(), &values[49 * width]) && copy == values);
+}
+
+static void memory_in_3d()
+{
+	const hipExtent extent = make_hipExtent(25 * 4, 6, 5);
+	words values = pattern(25 * 6 * 5, 11), row(25);
+	hipMemcpy3DParms copy = {};
+
+	HIP(hipMalloc3D(&copy.dstPtr, extent));
+	copy.srcPtr = make_hipPitchedPtr(values.data(), extent.width, 25, 6);
+	copy.extent = extent;
+	copy.kind = hipMemcpyHostToDevice;
+	HIP(hipMemcpy3D(&copy));
+	HIP(hipMemcpy(row.data(), (char *)copy.dstPtr.ptr + (4 * 6 + 3) * copy.dstPtr.pitch,
+		      extent.width, hipMemcpyDeviceToHost));
+	HIP(hipFree(copy.dstPtr.ptr));
+	EXPECT(std::equal(row.begin(), row.end(), &values[(4 * 6 + 3) * 25]));
+}
+
 static void large_bar_only_if_it_works()
 {
 	hipDeviceProp_t properties;
@@ -310,9 +304,12 @@ static void streams()
 	device_words value(1);
 	hipStream_t first, second;
 	hipEvent_t held;
+	int low, high;
 
-	HIP(hipStreamCreateWithPriority(&first, hipStreamNonBlocking, -1));
-	HIP(hipStreamCreateWithPriority(&second, hipStreamNonBlocking, 1));
+	HIP(hipDeviceGetStreamPriorityRange(&low, &high));
+	EXPECT(high < low);
+	HIP(hipStreamCreateWithPriority(&first, hipStreamNonBlocking, high));
+	HIP(hipStreamCreateWithPriority(&second, hipStreamNonBlocking, low));
 	HIP(hipEventCreateWithFlags(&held, hipEventDisableTiming));
 	hold<<<1, 1, 0, first>>>(gate, value.at);
 	HIP(hipEventRecord(held, first));
@@ -345,6 +342,44 @@ static void host_callback()
 	HIP(hipDeviceSynchronize());
 	EXPECT(seen == 11 && *value == 22);
 	HIP(hipHostFree(value));
+}
+
+/* Kernels, a copy and a host function, captured once and run three times. */
+static void graph()
+{
+	static std::atomic<uint32_t> sum;
+	words expected = pattern(1000, 12);
+	const device_words values(expected);
+	uint32_t *first = pinned_words(1), expected_sum = 0;
+	const hipHostNodeParams add_up = { [](void *at) { sum += *(uint32_t *)at; }, first };
+	hipGraphExec_t executable;
+	hipGraphNode_t host_node, nodes[3];
+	size_t count = std::size(nodes);
+	hipStream_t stream;
+	hipGraph_t captured;
+
+	HIP(hipStreamCreate(&stream));
+	HIP(hipStreamBeginCapture(stream, hipStreamCaptureModeGlobal));
+	launch_scale_add(values.at, values.count, 3, 1, stream);
+	launch_scale_add(values.at, values.count, 5, 2, stream);
+	HIP(hipMemcpyAsync(first, values.at, 4, hipMemcpyDeviceToHost, stream));
+	HIP(hipStreamEndCapture(stream, &captured));
+	HIP(hipGraphGetNodes(captured, nodes, &count));
+	HIP(hipGraphAddHostNode(&host_node, captured, nodes, count, &add_up));
+	HIP(hipGraphInstantiate(&executable, captured, nullptr, nullptr, 0));
+	EXPECT(values.read() == expected);
+
+	for (int round = 0; round < 3; round++) {
+		HIP(hipGraphLaunch(executable, stream));
+		expected = scaled(scaled(expected, 3, 1), 5, 2);
+		expected_sum += expected[0];
+	}
+	HIP(hipStreamSynchronize(stream));
+	EXPECT(values.read() == expected && sum == expected_sum);
+	HIP(hipGraphExecDestroy(executable));
+	HIP(hipGraphDestroy(captured));
+	HIP(hipStreamDestroy(stream));
+	HIP(hipHostFree(first));
 }
 
 static double seconds(clockid_t clock)
@@ -543,6 +578,57 @@ static void device_printf()
 	EXPECT(output.text() == "thread 37 has 42 and 5.25\n");
 }
 
+/* One block is too large for the device's own heap, and so is asked of the host. */
+__global__ void allocate_each(uint32_t **blocks)
+{
+	uint32_t *block = (uint32_t *)malloc(threadIdx.x ? 40 : 100000);
+
+	if (block)
+		block[9] = threadIdx.x + 1;
+	blocks[threadIdx.x] = block;
+}
+
+__global__ void free_each(uint32_t **blocks, uint32_t *seen)
+{
+	seen[threadIdx.x] = blocks[threadIdx.x] ? blocks[threadIdx.x][9] : 0;
+	free(blocks[threadIdx.x]);
+}
+
+static void device_malloc()
+{
+	need_pcie_atomics();
+
+	const device_words blocks(2 * 8), seen(8);
+
+	allocate_each<<<1, 8>>>((uint32_t **)blocks.at);
+	free_each<<<1, 8>>>((uint32_t **)blocks.at, seen.at);
+	EXPECT(seen.read() == words({ 1, 2, 3, 4, 5, 6, 7, 8 }));
+}
+
+static void runtime_compilation()
+{
+	const char *source = "extern \"C\" __global__ void square(unsigned int *values)"
+			     "{ values[threadIdx.x] *= values[threadIdx.x]; }";
+	device_words values(words({ 2, 3, 5, 7 }));
+	void *args[] = { &values.at };
+	hiprtcProgram program;
+	hipFunction_t square;
+	hipModule_t module;
+	size_t size;
+
+	EXPECT(!hiprtcCreateProgram(&program, source, "square.hip", 0, nullptr, nullptr));
+	EXPECT(!hiprtcCompileProgram(program, 0, nullptr));
+	EXPECT(!hiprtcGetCodeSize(program, &size));
+	std::vector<char> code(size);
+
+	EXPECT(!hiprtcGetCode(program, code.data()) && !hiprtcDestroyProgram(&program));
+	HIP(hipModuleLoadData(&module, code.data()));
+	HIP(hipModuleGetFunction(&square, module, "square"));
+	HIP(hipModuleLaunchKernel(square, 1, 1, 1, 4, 1, 1, 0, nullptr, args, nullptr));
+	EXPECT(values.read() == words({ 4, 9, 25, 49 }));
+	HIP(hipModuleUnload(module));
+}
+
 static void fork_then_exec()
 {
 	uint32_t *gate = pinned_words(2);
@@ -676,66 +762,19 @@ static void second_gpu_wakes_a_sleeper()
 	blocking_wait_sleeps();
 }
 
-#define TEST(name) { #name, name }
-
-static const struct test {
-	const char *name;
-	void (*run)();
-} tests[] = {
+static const std::vector<test> tests = {
 	TEST(vector_add), TEST(device_memory), TEST(copies), TEST(memsets), TEST(pinned_memory),
+	TEST(pitched_memory), TEST(memory_in_3d), TEST(graph), TEST(runtime_compilation),
 	TEST(large_bar_only_if_it_works), TEST(registered_memory_is_replaced),
 	TEST(registered_memory), TEST(past_the_memlock_limit), TEST(streams), TEST(host_callback),
 	TEST(event_timing), TEST(blocking_wait_sleeps), TEST(second_gpu_wakes_a_sleeper),
 	TEST(host_threads), TEST(dynamic_shared_memory), TEST(scratch), TEST(recursion),
 	/* From here on, HIP's listener for host calls polls, so no test may measure idleness. */
-	TEST(device_printf), TEST(fork_then_exec), TEST(cooperative_launch),
+	TEST(device_printf), TEST(device_malloc), TEST(fork_then_exec), TEST(cooperative_launch),
 	TEST(two_gpus_launch), TEST(two_gpus_cooperate),
 };
 
-static void run(const test &test)
-{
-	try {
-		HIP(hipSetDevice(0));
-		/* By default HIP spins in every wait, whatever the event's flags. */
-		HIP(hipSetDeviceFlags(hipDeviceScheduleBlockingSync));
-		test.run();
-		ksft_test_result_pass("%s\n", test.name);
-	} catch (const skip &skipped) {
-		ksft_test_result_code(KSFT_SKIP, test.name, "%s", skipped.reason);
-	} catch (const failure &failed) {
-		ksft_print_msg("%s\n", failed.reason.c_str());
-		ksft_test_result_fail("%s\n", test.name);
-	}
-}
-
-static const test *find_test(const char *name)
-{
-	for (const test &test : tests) {
-		if (!strcmp(test.name, name))
-			return &test;
-	}
-	ksft_exit_fail_msg("there is no test named %s\n", name);
-}
-
 int main(int argc, char **argv)
 {
-	std::vector<const test *> steps;
-	int version = 0;
-
-	for (int i = 1; i < argc; i++)
-		steps.push_back(strcmp(argv[i], "--pause") ? find_test(argv[i]) : nullptr);
-	for (size_t i = 0; argc == 1 && i < std::size(tests); i++)
-		steps.push_back(&tests[i]);
-
-	ksft_print_header();
-	ksft_set_plan(steps.size() - std::count(steps.begin(), steps.end(), nullptr));
-	(void)hipRuntimeGetVersion(&version);
-	ksft_print_msg("HIP %d.%d\n", version / 10000000, version / 100000 % 100);
-	for (const test *step : steps) {
-		if (step)
-			run(*step);
-		while (!step && getchar() != EOF)
-			;
-	}
-	ksft_finished();
+	run_tests(tests, argc, argv);
 }

@@ -13,6 +13,7 @@
 #include <hsa/amd_hsa_signal.h>
 #include <hsa/hsa.h>
 #include <hsa/hsa_ext_amd.h>
+#include <hsa/hsa_ext_image.h>
 
 #include "kselftest_harness.h"
 
@@ -533,11 +534,26 @@ HSA_TEST(priority_and_cu_mask)
 	EXPECT_EQ(3, self->args->total);
 }
 
+/* The size is padded to whole tiles. */
+HSA_TEST(tiled_image_is_laid_out)
+{
+	const hsa_ext_image_descriptor_t image = {
+		.geometry = HSA_EXT_IMAGE_GEOMETRY_2D,
+		.width = 1000,
+		.height = 1000,
+		.format.channel_type = HSA_EXT_IMAGE_CHANNEL_TYPE_UNSIGNED_INT8,
+		.format.channel_order = HSA_EXT_IMAGE_CHANNEL_ORDER_RGBA,
+	};
+	hsa_ext_image_data_info_t layout;
+
+	HSA(hsa_ext_image_data_get_info(self->gpu, &image, HSA_ACCESS_PERMISSION_RW, &layout));
+	EXPECT_EQ(1024 * 1024 * 4, layout.size);
+}
+
 HSA_TEST(absent_features_are_refused)
 {
 	hsa_amd_svm_attribute_pair_t attribute = { HSA_AMD_SVM_ATTRIB_READ_MOSTLY, 1 };
 	hsa_amd_ipc_memory_t handle;
-	uint8_t extensions[128];
 	uint64_t offset;
 	bool supported;
 	void *memory;
@@ -547,8 +563,6 @@ HSA_TEST(absent_features_are_refused)
 	EXPECT_FALSE(supported);
 	HSA(hsa_system_get_info(HSA_AMD_SYSTEM_INFO_VIRTUAL_MEM_API_SUPPORTED, &supported));
 	EXPECT_FALSE(supported);
-	HSA(hsa_agent_get_info(self->gpu, HSA_AGENT_INFO_EXTENSIONS, extensions));
-	EXPECT_EQ(0, extensions[0] & 1 << HSA_EXTENSION_IMAGES);
 
 	EXPECT_NE(HSA_STATUS_SUCCESS, hsa_amd_svm_attributes_set(self, 64, &attribute, 1));
 	HSA(hsa_memory_allocate(self->vram, 2 * MIB, &memory));

@@ -54,10 +54,27 @@ clinfo_lists_it()
 		CL_DEVICE_GLOBAL_MEM_SIZE: .vram_total,
 		CL_DEVICE_LOCAL_MEM_SIZE: .lds_bytes,
 		CL_DEVICE_TOPOLOGY_AMD: ("PCI-E, " + .pci_address),
-		CL_DEVICE_IMAGE_SUPPORT: "CL_FALSE"
+		CL_DEVICE_IMAGE_SUPPORT: "CL_TRUE"
 	}'
 }
 
+# Prints the UUID and the PCI address, as a number, of each GPU that ROCr sees.
+visible_gpus()
+{
+	rocm rocminfo | awk '/Uuid:/ { uuid = $2 } /BDFID:/ && uuid ~ /^GPU/ { print uuid, $2 }'
+}
+
+uuid_selects_a_gpu()
+{
+	local all last
+
+	all=$(visible_gpus)
+	[[ $(grep -Eo '^GPU-[0-9a-f]{16}' <<<"$all" | sort -u | wc -l) == "$(jq length <<<"$gpu")" ]]
+	last=$(tail -n 1 <<<"$all")
+	[[ $(ROCR_VISIBLE_DEVICES=${last% *} visible_gpus) == "$last" ]]
+}
+
+check uuid uuid_selects_a_gpu
 check rocminfo rocminfo_lists_it
 check clinfo clinfo_lists_it
 finish

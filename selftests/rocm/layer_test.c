@@ -10,6 +10,7 @@
 #include <sys/stat.h>
 
 #include <aql/hsa.h>
+#include <aql_drm.h>
 #include <linux/kfd_ioctl.h>
 
 #include "kselftest_harness.h"
@@ -459,6 +460,23 @@ TEST_F(layer, ring_cannot_move)
 	EXPECT_EQ(EOPNOTSUPP, KFD(UPDATE_QUEUE, &update));
 }
 
+TEST_F(layer, tiling_is_the_cards)
+{
+	struct kfd_ioctl_get_tile_config_args tiling = {
+		.gpu_id = self->gpu_ids[0], .num_tile_configs = 40,
+	};
+	struct drm_aql_device_info info = {};
+	struct drm_aql_query query = {
+		.type = DRM_AQL_QUERY_DEVICE, .pointer = (uintptr_t)&info, .size = sizeof(info),
+	};
+
+	ASSERT_EQ(0, ioctl(self->render, DRM_IOCTL_AQL_QUERY, &query));
+	ASSERT_EQ(0, KFD(GET_TILE_CONFIG, &tiling));
+	EXPECT_NE(0, tiling.gb_addr_config);
+	EXPECT_EQ(info.gb_addr_config, tiling.gb_addr_config);
+	EXPECT_EQ(0, tiling.num_tile_configs);
+}
+
 /* Nothing would flush the CPU's stores to it. */
 TEST_F(layer, public_vram_is_refused)
 {
@@ -473,7 +491,7 @@ TEST_F(layer, absent_features_are_refused)
 	static const unsigned long requests[] = {
 		AMDKFD_IOC_SVM, AMDKFD_IOC_EXPORT_DMABUF, AMDKFD_IOC_IMPORT_DMABUF,
 		AMDKFD_IOC_GET_DMABUF_INFO, AMDKFD_IOC_DBG_TRAP, AMDKFD_IOC_CRIU_OP,
-		AMDKFD_IOC_SMI_EVENTS, AMDKFD_IOC_GET_TILE_CONFIG,
+		AMDKFD_IOC_SMI_EVENTS,
 	};
 	struct kfd_ioctl_create_queue_args sdma = {
 		.gpu_id = self->gpu_ids[0], .queue_type = KFD_IOC_QUEUE_TYPE_SDMA,

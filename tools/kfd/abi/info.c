@@ -63,6 +63,26 @@ int info_enable_runtime(void *arg)
 	return 0;
 }
 
+/* ROCr lays out images from this. The tables and the counts of banks are those of older chips. */
+int info_get_tile_config(void *arg)
+{
+	struct kfd_ioctl_get_tile_config_args *args = arg;
+	const struct gpu *gpu = process_find_gpu(args->gpu_id);
+
+	if (!gpu)
+		return -EINVAL;
+	if (!gpu->info.gb_addr_config) {
+		gpu_report(gpu, "the driver does not report how images are tiled; update aql.ko");
+		return -EOPNOTSUPP;
+	}
+	args->gb_addr_config = gpu->info.gb_addr_config;
+	args->num_tile_configs = 0;
+	args->num_macro_tile_configs = 0;
+	args->num_banks = 0;
+	args->num_ranks = 0;
+	return 0;
+}
+
 int info_get_clocks(void *arg)
 {
 	struct kfd_ioctl_get_clock_counters_args *args = arg;

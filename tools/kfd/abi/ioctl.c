@@ -26,6 +26,7 @@ static const struct command {
 	[REQUEST(GET_PROCESS_APERTURES_NEW)] = { .handler = info_get_apertures },
 	[REQUEST(ACQUIRE_VM)] = { .handler = info_acquire_vm },
 	[REQUEST(RUNTIME_ENABLE)] = { .handler = info_enable_runtime },
+	[REQUEST(GET_TILE_CONFIG)] = { .handler = info_get_tile_config },
 	[REQUEST(GET_CLOCK_COUNTERS)] = { .handler = info_get_clocks },
 	[REQUEST(AVAILABLE_MEMORY)] = { .handler = info_get_available_memory },
 	[REQUEST(SET_XNACK_MODE)] = { .handler = info_set_xnack_mode },

@@ -16,8 +16,8 @@
 #define UNCACHED_FLAGS	(KFD_IOC_ALLOC_MEM_FLAGS_COHERENT | KFD_IOC_ALLOC_MEM_FLAGS_UNCACHED | \
 			 KFD_IOC_ALLOC_MEM_FLAGS_EXT_COHERENT)
 
-/* The debugger's part of a wave-save area has 32 bytes for each of a CU's 32 waves. */
-#define DEBUG_BYTES_PER_CU	1024ULL
+/* The debugger's part of a wave-save area has this much for each wave. */
+#define DEBUG_BYTES_PER_WAVE	32ULL
 
 enum backing {
 	/* A buffer of its owner's file. Other GPUs can import it, unless it is in VRAM. */
@@ -322,8 +322,10 @@ static void release_save_area(struct allocation *area)
 
 void memory_release_save_area(const struct gpu *gpu, uint64_t address, uint32_t save_bytes)
 {
+	const struct drm_aql_device_info *info = &gpu->info;
+	const uint32_t waves = info->compute_units * info->simds_per_cu * info->waves_per_simd;
 	/* KFD's interface wants a whole allocation of this size, so it holds nothing else. */
-	uint64_t size = PAGE_ALIGN(save_bytes + gpu->info.compute_units * DEBUG_BYTES_PER_CU);
+	const uint64_t size = PAGE_ALIGN(save_bytes + waves * DEBUG_BYTES_PER_WAVE);
 	struct allocation *area;
 
 	pthread_mutex_lock(&process.memory.lock);

@@ -27,8 +27,6 @@ __attribute__((constructor)) static void configure_rocm(void)
 {
 	/* Otherwise all host allocations are user pointers, which count against RLIMIT_MEMLOCK. */
 	setenv("HSA_USERPTR_FOR_PAGED_MEM", "0", 1);
-	/* Laying out an image takes the card's tiling, which the driver does not report. */
-	setenv("HSA_DISABLE_IMAGE", "1", 1);
 }
 
 static int with_errno(int result)

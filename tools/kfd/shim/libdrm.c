@@ -50,6 +50,12 @@ int amdgpu_device_get_fd(amdgpu_device_handle device_handle)
 	return gpu ? gpu->fd : NEXT(amdgpu_device_get_fd)(device_handle);
 }
 
+/* By the family, ROCr chooses the rules for laying out images. */
+static uint32_t family_of(const struct gpu *gpu)
+{
+	return gpu->info.gfx_version / 100 == 1100 ? AMDGPU_FAMILY_GC_11_0_0 : AMDGPU_FAMILY_UNKNOWN;
+}
+
 int amdgpu_query_gpu_info(amdgpu_device_handle dev, struct amdgpu_gpu_info *info)
 {
 	const struct gpu *gpu = to_gpu(dev);
@@ -60,8 +66,13 @@ int amdgpu_query_gpu_info(amdgpu_device_handle dev, struct amdgpu_gpu_info *info
 	*info = (struct amdgpu_gpu_info){
 		.asic_id = gpu->info.pci_device,
 		.pci_rev_id = gpu->info.pci_revision,
-		.family_id = AMDGPU_FAMILY_GC_11_0_0,
+		.family_id = family_of(gpu),
 		.gpu_counter_freq = gpu->info.timestamp_hz / 1000,
+		.max_engine_clk = gpu->info.max_clock_mhz * 1000ULL,
+		.num_shader_engines = gpu->info.shader_engines,
+		.num_shader_arrays_per_engine = gpu->info.arrays_per_engine,
+		.cu_active_number = gpu->info.compute_units,
+		.gb_addr_cfg = gpu->info.gb_addr_config,
 	};
 	return 0;
 }

@@ -31,6 +31,21 @@ static void put_cpu(FILE *out)
 	put(out, "p2p_links_count", 0);
 }
 
+static uint16_t location_id(const struct drm_aql_device_info *info)
+{
+	return info->pci_bus << 8 | info->pci_devfn;
+}
+
+/*
+ * The GPU's UUID, by which ROCR_VISIBLE_DEVICES can name it. The driver reports no serial number,
+ * so it is made of the product and the PCI address.
+ */
+static uint64_t unique_id(const struct drm_aql_device_info *info)
+{
+	return (uint64_t)info->pci_device << 48 | (uint64_t)info->pci_domain << 16 |
+	       location_id(info);
+}
+
 /* Absent properties read as 0: no SDMA queues, SVM, debugger or links between GPUs. */
 static void put_gpu(FILE *out, const struct gpu *gpu)
 {
@@ -54,7 +69,7 @@ static void put_gpu(FILE *out, const struct gpu *gpu)
 	put(out, "gfx_target_version", info->gfx_version);
 	put(out, "vendor_id", info->pci_vendor);
 	put(out, "device_id", info->pci_device);
-	put(out, "location_id", info->pci_bus << 8 | info->pci_devfn);
+	put(out, "location_id", location_id(info));
 	put(out, "domain", info->pci_domain);
 	put(out, "drm_render_minor", minor(gpu->node));
 	put(out, "num_cp_queues", gpu->limits.resident_queues_per_file);
@@ -62,6 +77,7 @@ static void put_gpu(FILE *out, const struct gpu *gpu)
 	put(out, "fw_version", info->mec_firmware);
 	put(out, "sdma_fw_version", info->sdma_firmware);
 	put(out, "capability", HSA_CAP_DOORBELL_TYPE_2_0 << HSA_CAP_DOORBELL_TYPE_TOTALBITS_SHIFT);
+	put(out, "unique_id", unique_id(info));
 	put(out, "num_xcc", 1);
 }
 
