@@ -98,6 +98,29 @@ TEST_F(memory, vram_beyond_the_bar_is_usable_and_spares_the_visible_part)
 	EXPECT_EQ(hidden ? 0 : 16 * MIB, before.visible_free - gpu_memory(self->gpu).visible_free);
 }
 
+TEST_F(memory, store_to_the_flush_page_flushes_hdp)
+{
+	volatile uint32_t *flush = gpu_flush_page(self->gpu);
+	struct emu_counters before;
+
+	NEEDS_EMULATOR();
+	before = emu_counters(self->pci);
+	*flush = 0;
+	EXPECT_TRUE(eventually(emu_since(self->pci, &before, "hdp_flushes") == 1));
+	EXPECT_EQ(1, emu_since(self->pci, &before, "mmio_writes"));
+}
+
+TEST_F(memory, flush_page_is_one_page_of_one_file)
+{
+	const off_t offset = (off_t)gpu_memory(self->gpu).flush_mmap_offset;
+	struct gpu *other = gpu_open();
+
+	EXPECT_EQ(MAP_FAILED, mmap(NULL, 2 * PAGE, PROT_WRITE, MAP_SHARED, self->gpu->fd, offset));
+	EXPECT_EQ(MAP_FAILED, mmap(NULL, PAGE, PROT_WRITE, MAP_SHARED, other->fd, offset));
+	EXPECT_EQ(EACCES, errno);
+	gpu_close(other);
+}
+
 /* Fresh VRAM is a leftover of the same size, since the allocator is deterministic. */
 TEST_F(memory, vram_and_scratch_hold_nothing_of_an_earlier_client)
 {

@@ -113,6 +113,15 @@ struct drm_aql_memory_info gpu_memory(const struct gpu *gpu)
 	return memory;
 }
 
+volatile uint32_t *gpu_flush_page(const struct gpu *gpu)
+{
+	void *page = mmap(NULL, PAGE, PROT_READ | PROT_WRITE, MAP_SHARED, gpu->fd,
+			  (off_t)gpu_memory(gpu).flush_mmap_offset);
+
+	require(page != MAP_FAILED);
+	return page;
+}
+
 struct drm_aql_vm_status gpu_status(const struct gpu *gpu)
 {
 	struct drm_aql_vm_status status = {};

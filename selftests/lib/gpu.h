@@ -52,6 +52,8 @@ int gpu_ioctl(const struct gpu *gpu, unsigned long request, void *argument);
 
 int gpu_query(const struct gpu *gpu, uint32_t type, void *answer, uint32_t size);
 struct drm_aql_memory_info gpu_memory(const struct gpu *gpu);
+/* Maps the page whose first word flushes HDP. */
+volatile uint32_t *gpu_flush_page(const struct gpu *gpu);
 struct drm_aql_vm_status gpu_status(const struct gpu *gpu);
 int gpu_set_param(const struct gpu *gpu, uint32_t param, uint64_t value);
 /* The file's entry in /proc/self/fdinfo, to be freed. */

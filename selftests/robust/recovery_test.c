@@ -188,6 +188,17 @@ TEST_F(recovery, lost_file_cannot_touch_a_new_one)
 	client_finish(new);
 }
 
+TEST_F(recovery, reset_withdraws_the_flush_page)
+{
+	volatile uint32_t *flush = gpu_flush_page(self->gpu);
+
+	*flush = 0;
+	ASSERT_TRUE(device_reset(self->pci));
+	/* Only memory reads back what was stored. */
+	flush[7] = 42;
+	EXPECT_EQ(42, flush[7]);
+}
+
 TEST_F(recovery, reset_leaves_a_dump)
 {
 	struct emu_counters before = emu_counters(self->pci);

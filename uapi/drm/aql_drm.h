@@ -226,12 +226,16 @@ struct drm_aql_limits {
  * @vram_free: The unallocated part of @vram_total.
  * @visible_total: The part of @vram_total that the CPU can reach.
  * @visible_free: The unallocated part of @visible_total.
+ * @flush_mmap_offset: Offset for a ``MAP_SHARED`` mmap() of one page of this
+ *	file. A 32-bit store of 0 to its start, behind a store fence, does the
+ *	work of %DRM_AQL_BIND_SYNC_VRAM for doorbells that are rung later.
  */
 struct drm_aql_memory_info {
 	__u64 vram_total;
 	__u64 vram_free;
 	__u64 visible_total;
 	__u64 visible_free;
+	__u64 flush_mmap_offset;
 };
 
 /**

@@ -56,6 +56,10 @@ static int aql_file_create_parts(struct aql_client *client)
 	if (err)
 		return err;
 
+	err = aql_flush_page_create(client);
+	if (err)
+		return err;
+
 	err = aql_signals_create(client);
 	if (err)
 		return err;
@@ -93,6 +97,7 @@ static void aql_file_destroy(struct aql_client *client)
 
 	aql_queues_destroy(client->queues);
 	aql_signals_destroy(client->signals);
+	aql_flush_page_destroy(client->flush_page);
 	aql_vm_destroy(client->vm);
 	aql_client_put(client);
 }

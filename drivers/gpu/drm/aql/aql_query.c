@@ -5,9 +5,11 @@
 #include <linux/time_namespace.h>
 #include <linux/uaccess.h>
 
+#include <drm/drm_file.h>
+
 #include <aql/validate.h>
 
-#include "aql_device.h"
+#include "aql_client.h"
 #include "aql_query.h"
 #include "mem/aql_mem.h"
 #include "queue/aql_queues.h"
@@ -107,6 +109,7 @@ static int aql_query_clocks(struct aql_device *adev, struct drm_aql_clocks *out)
 int aql_query_ioctl(struct drm_device *drm, void *data, struct drm_file *file)
 {
 	struct aql_device *adev = to_aql_device(drm);
+	struct aql_client *client = file->driver_priv;
 	struct drm_aql_query *args = data;
 	void __user *pointer = u64_to_user_ptr(args->pointer);
 	union {
@@ -133,6 +136,7 @@ int aql_query_ioctl(struct drm_device *drm, void *data, struct drm_file *file)
 	case DRM_AQL_QUERY_MEMORY:
 		size = sizeof(answer.memory);
 		aql_vram_query(adev, &answer.memory);
+		answer.memory.flush_mmap_offset = aql_flush_page_mmap_offset(client->flush_page);
 		break;
 	case DRM_AQL_QUERY_CLOCKS:
 		size = sizeof(answer.clocks);

@@ -21,6 +21,9 @@
 #define AQL_HQDS_PER_PIPE	(AQL_HW_MAX_HQDS / AQL_MEC_PIPES)
 #define AQL_HQD_REGISTERS	56
 
+/* An empty page of the register BAR, to which the HDP flush register is moved. */
+#define AQL_HDP_FLUSH_ADDRESS	0x7f000
+
 /* What this layer keeps at the start of VRAM. */
 enum aql_vram_layout {
 	AQL_VRAM_PSP_IMAGE	= 0,

@@ -184,6 +184,7 @@ static int map_bars(struct aql_hw *hw)
 
 	hw->register_bytes = pci_resource_len(pdev, REGISTER_BAR);
 	hw->registers = pcim_iomap(pdev, REGISTER_BAR, 0);
+	info->flush_page_bus = pci_resource_start(pdev, REGISTER_BAR) + AQL_HDP_FLUSH_ADDRESS;
 
 	info->doorbell_bus = pci_resource_start(pdev, DOORBELL_BAR);
 	info->doorbell_bytes = min_t(u64, pci_resource_len(pdev, DOORBELL_BAR), MAX_DOORBELL_BYTES);

@@ -50,6 +50,8 @@ struct aql_hw_info {
 	/* The first 8 KiB of doorbells are not for clients. */
 	phys_addr_t doorbell_bus;
 	u32 doorbell_bytes;
+	/* A page of the register BAR that holds only the HDP flush register, at its start. */
+	phys_addr_t flush_page_bus;
 };
 
 /*

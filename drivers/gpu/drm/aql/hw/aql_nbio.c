@@ -9,9 +9,6 @@
 #include "regs/aql_fixed_regs.h"
 #include "regs/aql_nbio_regs.h"
 
-/* A hole in the register BAR, to which the flush register is moved. */
-#define HDP_FLUSH_ADDRESS	0x7f000
-
 /* Bus ids of the blocks behind the doorbell ports, from nbio_v4_3.c. */
 #define AWID_COMPUTE_LOW	0x3
 #define AWID_COMPUTE_HIGH	0x6
@@ -26,7 +23,7 @@ int aql_nbio_start(struct aql_hw *hw)
 		       0);
 	aql_reg_write(hw, RCC_DEV0_EPF0_RCC_DOORBELL_APER_EN,
 		      RCC_DEV0_EPF0_RCC_DOORBELL_APER_EN__BIF_DOORBELL_APER_EN);
-	aql_reg_write(hw, BIF_BX0_REMAP_HDP_MEM_FLUSH_CNTL, HDP_FLUSH_ADDRESS);
+	aql_reg_write(hw, BIF_BX0_REMAP_HDP_MEM_FLUSH_CNTL, AQL_HDP_FLUSH_ADDRESS);
 	aql_reg_write(hw, BIF_BX0_BIF_FB_EN,
 		      BIF_BX0_BIF_FB_EN__FB_READ_EN | BIF_BX0_BIF_FB_EN__FB_WRITE_EN);
 
@@ -71,7 +68,7 @@ void aql_nbio_post_hdp_flush(struct aql_hw *hw)
 {
 	/* Empties the CPU's write-combining buffers ahead of the flush. */
 	wmb();
-	writel(0, hw->registers + HDP_FLUSH_ADDRESS);
+	writel(0, hw->registers + AQL_HDP_FLUSH_ADDRESS);
 }
 
 void aql_gmc_flush_hdp(struct aql_hw *hw)

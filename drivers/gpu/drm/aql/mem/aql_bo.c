@@ -74,20 +74,6 @@ static vm_fault_t aql_bo_insert_pages(struct aql_bo *bo, struct vm_fault *vmf)
 	return ret;
 }
 
-/* Maps a blank page for VRAM that is gone, so that the program lives to hear why. */
-static vm_fault_t aql_bo_insert_blank(struct aql_bo *bo, struct vm_fault *vmf)
-{
-	if (!READ_ONCE(bo->blank)) {
-		struct page *page = alloc_page(GFP_KERNEL_ACCOUNT | __GFP_ZERO);
-
-		if (!page)
-			return VM_FAULT_OOM;
-		if (cmpxchg(&bo->blank, NULL, page))
-			__free_page(page);
-	}
-	return vmf_insert_pfn(vmf->vma, vmf->address, page_to_pfn(bo->blank));
-}
-
 static vm_fault_t aql_bo_fault(struct vm_fault *vmf)
 {
 	struct aql_bo *bo = to_aql_bo(vmf->vma->vm_private_data);
@@ -99,7 +85,9 @@ static vm_fault_t aql_bo_fault(struct vm_fault *vmf)
 
 	CLASS(aql_client_access, access)(bo->client);
 
-	return access.granted ? aql_bo_insert_pages(bo, vmf) : aql_bo_insert_blank(bo, vmf);
+	if (!access.granted)
+		return aql_mmap_insert_blank(vmf, &bo->blank);
+	return aql_bo_insert_pages(bo, vmf);
 }
 
 static const struct vm_operations_struct aql_bo_vm_ops = {

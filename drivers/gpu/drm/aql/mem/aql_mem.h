@@ -11,6 +11,7 @@
 struct aql_bo;
 struct aql_client;
 struct aql_device;
+struct aql_flush_page;
 struct aql_vm;
 struct drm_aql_memory_info;
 struct drm_device;
@@ -37,6 +38,10 @@ void aql_dma_close(struct aql_device *adev);
 int aql_vm_create(struct aql_client *client);
 void aql_vm_destroy(struct aql_vm *vm);
 void aql_mem_print(struct aql_client *client, struct drm_printer *p);
+
+int aql_flush_page_create(struct aql_client *client);
+void aql_flush_page_destroy(struct aql_flush_page *page);
+u64 aql_flush_page_mmap_offset(struct aql_flush_page *page);
 
 int aql_gem_create_ioctl(struct drm_device *drm, void *data, struct drm_file *file);
 int aql_gem_userptr_ioctl(struct drm_device *drm, void *data, struct drm_file *file);

@@ -91,8 +91,6 @@ static void aql_doorbell_listen_work(struct work_struct *work)
 static vm_fault_t aql_doorbell_insert(struct aql_doorbell *doorbell, struct vm_fault *vmf,
 				      bool trapping)
 {
-	struct vm_area_struct *vma = vmf->vma;
-	pgprot_t prot = pgprot_decrypted(pgprot_noncached(vma->vm_page_prot));
 	phys_addr_t bus = doorbell->client->adev->info.doorbell_bus +
 			  aql_doorbell_bar_offset(doorbell, 0, false);
 
@@ -100,9 +98,9 @@ static vm_fault_t aql_doorbell_insert(struct aql_doorbell *doorbell, struct vm_f
 		CLASS(aql_client_access, access)(doorbell->client);
 
 		if (access.granted)
-			return vmf_insert_pfn_prot(vma, vmf->address, PHYS_PFN(bus), prot);
+			return aql_mmap_insert_uncached(vmf, bus);
 	}
-	return vmf_insert_pfn(vma, vmf->address, page_to_pfn(doorbell->blank));
+	return vmf_insert_pfn(vmf->vma, vmf->address, page_to_pfn(doorbell->blank));
 }
 
 static vm_fault_t aql_doorbell_fault(struct vm_fault *vmf)
