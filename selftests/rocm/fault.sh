@@ -39,6 +39,12 @@ repeat_hsa_races()
 	done
 }
 
+# HIP 5.7's code runs on after the message, so how the program ends is not defined.
+assertion_is_printed()
+{
+	rocm timeout 300 "$OUTPUT/hip_fault" assert 2>&1 | grep 'hip_fault.hip:.*answer == 42.* failed'
+}
+
 hip_ways=(spin)
 if [[ ${AQL_TEST_FULL-} == 1 ]]; then
 	hip_ways+=(sleep stream_query event_query callback copy return)
@@ -48,5 +54,6 @@ fi
 for way in "${hip_ways[@]}"; do
 	check "hip $way" is_aborted hip_fault "$way"
 done
+check "hip assert" assertion_is_printed
 check "opencl finish" is_aborted opencl_test --fault
 finish

@@ -21,6 +21,7 @@
 
 #include <sys/mman.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -218,7 +219,18 @@ static void memory_in_3d()
 	EXPECT(std::equal(row.begin(), row.end(), &values[(4 * 6 + 3) * 25]));
 }
 
-static void large_bar_only_if_it_works()
+static bool bar_spans_vram(const hipDeviceProp_t &properties)
+{
+	struct stat bar;
+	char path[64];
+
+	snprintf(path, sizeof(path), "/sys/bus/pci/devices/%04x:%02x:%02x.0/resource0",
+		 properties.pciDomainID, properties.pciBusID, properties.pciDeviceID);
+	EXPECT(!stat(path, &bar));
+	return (size_t)bar.st_size >= properties.totalGlobalMem;
+}
+
+static void large_bar()
 {
 	hipDeviceProp_t properties;
 	device_words value(1);
@@ -226,9 +238,17 @@ static void large_bar_only_if_it_works()
 	HIP(hipGetDeviceProperties(&properties, 0));
 	HIP(hipMemset(value.at, 1, 4));
 	HIP(hipDeviceSynchronize());
-	if (properties.isLargeBar)
-		EXPECT(*(volatile uint32_t *)value.at == 0x01010101);
 	EXPECT(value.read()[0] == 0x01010101);
+	EXPECT(properties.isLargeBar == bar_spans_vram(properties));
+	if (!properties.isLargeBar)
+		return;
+
+	EXPECT(*(volatile uint32_t *)value.at == 0x01010101);
+	*(volatile uint32_t *)value.at = 20;
+	std::atomic_thread_fence(std::memory_order_seq_cst);
+	*(volatile uint32_t *)properties.hdpMemFlushCntl = 0;
+	launch_scale_add(value.at, 1, 2, 2, nullptr);
+	EXPECT(value.read()[0] == 42);
 }
 
 static void pinned_memory()
@@ -765,7 +785,7 @@ static void second_gpu_wakes_a_sleeper()
 static const std::vector<test> tests = {
 	TEST(vector_add), TEST(device_memory), TEST(copies), TEST(memsets), TEST(pinned_memory),
 	TEST(pitched_memory), TEST(memory_in_3d), TEST(graph), TEST(runtime_compilation),
-	TEST(large_bar_only_if_it_works), TEST(registered_memory_is_replaced),
+	TEST(large_bar), TEST(registered_memory_is_replaced),
 	TEST(registered_memory), TEST(past_the_memlock_limit), TEST(streams), TEST(host_callback),
 	TEST(event_timing), TEST(blocking_wait_sleeps), TEST(second_gpu_wakes_a_sleeper),
 	TEST(host_threads), TEST(dynamic_shared_memory), TEST(scratch), TEST(recursion),

@@ -12,6 +12,7 @@
 #include <aql/hsa.h>
 #include <aql_drm.h>
 #include <linux/kfd_ioctl.h>
+#include <linux/kfd_sysfs.h>
 
 #include "kselftest_harness.h"
 
@@ -477,13 +478,45 @@ TEST_F(layer, tiling_is_the_cards)
 	EXPECT_EQ(0, tiling.num_tile_configs);
 }
 
-/* Nothing would flush the CPU's stores to it. */
-TEST_F(layer, public_vram_is_refused)
+TEST_F(layer, vram_is_public_exactly_behind_a_large_bar)
 {
 	const __u32 kind = KFD_IOC_ALLOC_MEM_FLAGS_VRAM | KFD_IOC_ALLOC_MEM_FLAGS_PUBLIC;
+	struct drm_aql_memory_info vram = {};
+	struct drm_aql_query query = {
+		.type = DRM_AQL_QUERY_MEMORY, .pointer = (uintptr_t)&vram, .size = sizeof(vram),
+	};
 	__u64 handle;
+	bool large;
 
-	EXPECT_EQ(EINVAL, allocate(self, kind, PAGE_BYTES, &handle));
+	ASSERT_EQ(0, ioctl(self->render, DRM_IOCTL_AQL_QUERY, &query));
+	large = vram.visible_total == vram.vram_total;
+	EXPECT_EQ(large ? self->gpus : 0,
+		  read_number(TOPOLOGY "nodes/0/properties", "io_links_count "));
+	EXPECT_EQ(large ? HSA_MEM_HEAP_TYPE_FB_PUBLIC : HSA_MEM_HEAP_TYPE_FB_PRIVATE,
+		  read_number(TOPOLOGY "nodes/1/mem_banks/0/properties", "heap_type "));
+	ASSERT_EQ(large ? 0 : EINVAL, allocate(self, kind, PAGE_BYTES, &handle));
+	if (large)
+		EXPECT_EQ(0, *(volatile __u32 *)(uintptr_t)handle);
+}
+
+TEST_F(layer, flush_page_is_the_drivers)
+{
+	struct kfd_ioctl_alloc_memory_of_gpu_args args = {
+		.va_addr = UNMAPPED,
+		.size = PAGE_BYTES,
+		.gpu_id = self->gpu_ids[0],
+		.flags = KFD_IOC_ALLOC_MEM_FLAGS_MMIO_REMAP | KFD_IOC_ALLOC_MEM_FLAGS_WRITABLE,
+	};
+	volatile __u32 *flush;
+
+	ASSERT_EQ(0, KFD(ALLOC_MEMORY_OF_GPU, &args));
+	flush = mmap(NULL, PAGE_BYTES, PROT_READ | PROT_WRITE, MAP_SHARED, self->kfd,
+		     (off_t)args.mmap_offset);
+	ASSERT_NE(MAP_FAILED, flush);
+	*flush = 0;
+	/* The doorbells are two pages long. */
+	EXPECT_EQ(MAP_FAILED, mmap(NULL, DOORBELL_BYTES, PROT_WRITE, MAP_SHARED, self->kfd,
+				   (off_t)args.mmap_offset));
 }
 
 TEST_F(layer, absent_features_are_refused)
@@ -503,7 +536,6 @@ TEST_F(layer, absent_features_are_refused)
 		EXPECT_EQ(EOPNOTSUPP, errno);
 	}
 	EXPECT_EQ(EOPNOTSUPP, KFD(CREATE_QUEUE, &sdma));
-	EXPECT_EQ(EOPNOTSUPP, allocate(self, KFD_IOC_ALLOC_MEM_FLAGS_MMIO_REMAP, 4096, zeros));
 	EXPECT_EQ(EPERM, KFD(SET_XNACK_MODE, &(int){ 1 }));
 	EXPECT_EQ(EINVAL, KFD(FREE_MEMORY_OF_GPU, &(__u64){ 4096 }));
 	EXPECT_EQ(EINVAL, KFD(DESTROY_QUEUE, &(__u64){ 99 }));

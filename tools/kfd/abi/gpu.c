@@ -46,6 +46,8 @@ int gpu_open(struct gpu *gpu, unsigned int index, unsigned int device_number)
 		.info = *aql_device_info(device),
 		.limits = *aql_device_limits(device),
 		.vram_bytes = memory.vram_total,
+		.large_bar = memory.visible_total == memory.vram_total,
+		.flush_mmap_offset = memory.flush_mmap_offset,
 	};
 	snprintf(gpu->name, sizeof(gpu->name), "%04x:%02x:%02x.%x", info->pci_domain, info->pci_bus,
 		 info->pci_devfn >> 3, info->pci_devfn & 7);

@@ -26,6 +26,9 @@ struct gpu {
 	struct drm_aql_device_info info;
 	struct drm_aql_limits limits;
 	uint64_t vram_bytes;
+	/* The CPU reaches all of VRAM. Only then does amdkfd offer it any. */
+	bool large_bar;
+	uint64_t flush_mmap_offset;
 	/* Known once the GPU has had a queue. */
 	uint64_t doorbell_mmap_offset;
 };
@@ -36,6 +39,14 @@ int gpu_open(struct gpu *gpu, unsigned int index, unsigned int device_number);
 /* Prints a line on stderr. The runtimes discard errno, so this is how a cause reaches the user. */
 void gpu_report(const struct gpu *gpu, const char *format, ...)
 	__attribute__((format(printf, 2, 3)));
+
+/* Where the GPU's part of /dev/kfd starts, for mmap(). */
+#define GPU_OFFSET_SHIFT	32
+
+static inline uint64_t gpu_kfd_offset(const struct gpu *gpu)
+{
+	return (uint64_t)gpu->id << GPU_OFFSET_SHIFT;
+}
 
 static inline void *to_pointer(uint64_t address)
 {

@@ -24,7 +24,7 @@ enum backing {
 	BACKING_BUFFER,
 	/* The program's pages, pinned by each GPU that maps them. */
 	BACKING_PINNED,
-	/* Doorbells, which are mapped through /dev/kfd and which no GPU reaches. */
+	/* Doorbells or the flush page, which are mapped through /dev/kfd and no GPU reaches. */
 	BACKING_NONE,
 	/* A wave-save area whose buffer has been released. No GPU reaches it either. */
 	BACKING_RELEASED,
@@ -36,6 +36,7 @@ struct allocation {
 	enum backing backing;
 	const struct gpu *owner;
 	uint32_t placement;
+	uint32_t gem_flags;
 	uint64_t pinned_pointer;
 	uint32_t map_flags;
 	/* Indexed by GPU, and guarded by the memory lock. */
@@ -64,7 +65,7 @@ static int create_buffer(struct allocation *memory, const struct gpu *gpu, uint3
 			 __u64 *mmap_offset)
 {
 	uint64_t offset = 0;
-	int err = aql_gem_create(gpu->device, memory->size, placement, 0,
+	int err = aql_gem_create(gpu->device, memory->size, placement, memory->gem_flags,
 				 &memory->handles[gpu->index], &offset);
 
 	memory->backing = BACKING_BUFFER;
@@ -81,10 +82,15 @@ static int choose_backing(struct allocation *memory, const struct gpu *gpu,
 	case KFD_IOC_ALLOC_MEM_FLAGS_DOORBELL:
 		memory->backing = BACKING_NONE;
 		return 0;
+	case KFD_IOC_ALLOC_MEM_FLAGS_MMIO_REMAP:
+		memory->backing = BACKING_NONE;
+		args->mmap_offset = gpu_kfd_offset(gpu) | MEMORY_FLUSH_PAGE_TAG;
+		return args->size == PAGE_BYTES ? 0 : -EINVAL;
 	case KFD_IOC_ALLOC_MEM_FLAGS_VRAM:
-		/* As amdkfd does with a small BAR. Nothing would flush the CPU's stores. */
-		if (args->flags & KFD_IOC_ALLOC_MEM_FLAGS_PUBLIC) {
-			gpu_report(gpu, "VRAM that the CPU can reach is not available");
+		if (args->flags & KFD_IOC_ALLOC_MEM_FLAGS_PUBLIC)
+			memory->gem_flags = DRM_AQL_GEM_CPU_ACCESS;
+		if (memory->gem_flags && !gpu->large_bar) {
+			gpu_report(gpu, "VRAM that the CPU can reach needs a BAR as large as VRAM");
 			return -EINVAL;
 		}
 		return create_buffer(memory, gpu, DRM_AQL_PLACEMENT_VRAM, &args->mmap_offset);

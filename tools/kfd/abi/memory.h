@@ -12,6 +12,8 @@
  * the layer's. This bit of the mmap offset tells the layer's mmap() to use that one.
  */
 #define MEMORY_OFFSET_TAG	(1ULL << 62)
+/* In an mmap offset of /dev/kfd, this asks for the GPU's flush page and not its doorbells. */
+#define MEMORY_FLUSH_PAGE_TAG	(1ULL << 31)
 
 int memory_allocate(void *arg);
 int memory_free(void *arg);

@@ -146,7 +146,7 @@ int queue_create(void *arg)
 	args->queue_id = queue->kfd_id;
 	pthread_mutex_unlock(&process.queues.lock);
 
-	args->doorbell_offset = (uint64_t)gpu->id << QUEUE_DOORBELL_SHIFT | create.doorbell_offset;
+	args->doorbell_offset = gpu_kfd_offset(gpu) | create.doorbell_offset;
 	return 0;
 }
 

@@ -8,9 +8,6 @@
 #include "gpu.h"
 #include "rejection.h"
 
-/* The mmap offset of a GPU's doorbells in /dev/kfd is its id, shifted by this. */
-#define QUEUE_DOORBELL_SHIFT	32
-
 /* The queues' lock guards a listed queue, and the runtime keeps its memory alive. */
 struct queue {
 	struct queue *next;

@@ -8,7 +8,6 @@
 
 #include "../abi/memory.h"
 #include "../abi/process.h"
-#include "../abi/queue.h"
 #include "device.h"
 #include "rocr.h"
 
@@ -64,14 +63,20 @@ bool device_owns_ioctl(int fd, unsigned long request)
 	return fd == process.device.latest_fd || device_owns(fd);
 }
 
-static int redirect_doorbells(int *fd, off_t *offset)
+/* What is mapped through /dev/kfd is a GPU's doorbells or its flush page. */
+static int redirect_registers(int *fd, off_t *offset)
 {
-	const struct gpu *gpu = process_find_gpu(*offset >> QUEUE_DOORBELL_SHIFT);
+	const struct gpu *gpu = process_find_gpu(*offset >> GPU_OFFSET_SHIFT);
+	uint64_t target;
 
-	if (!gpu || !gpu->doorbell_mmap_offset)
+	if (!gpu)
+		return -EINVAL;
+	target = *offset & MEMORY_FLUSH_PAGE_TAG ? gpu->flush_mmap_offset :
+						   gpu->doorbell_mmap_offset;
+	if (!target)
 		return -EINVAL;
 	*fd = gpu->fd;
-	*offset = (off_t)gpu->doorbell_mmap_offset;
+	*offset = (off_t)target;
 	return 1;
 }
 
@@ -80,7 +85,7 @@ int device_redirect_mmap(int *fd, off_t *offset)
 	const struct gpu *gpu = *offset & MEMORY_OFFSET_TAG ? process_find_node(*fd) : NULL;
 
 	if (!gpu)
-		return device_owns(*fd) ? redirect_doorbells(fd, offset) : 0;
+		return device_owns(*fd) ? redirect_registers(fd, offset) : 0;
 	*fd = gpu->fd;
 	*offset &= ~MEMORY_OFFSET_TAG;
 	return 1;

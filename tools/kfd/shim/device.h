@@ -10,7 +10,7 @@ int device_open(int flags);
 /* Whether @request is one of KFD's, made on a descriptor from device_open(). */
 bool device_owns_ioctl(int fd, unsigned long request);
 /*
- * Turns an mmap() of KFD's doorbells or buffers into one through the layer's descriptor of the
+ * Turns an mmap() of KFD's registers or buffers into one through the layer's descriptor of the
  * render node, and returns 1. Returns 0 for any other mmap().
  */
 int device_redirect_mmap(int *fd, off_t *offset);

@@ -12,6 +12,7 @@
 #define TOPOLOGY		SYSFS_DEVICES "/kfd/topology"
 #define NODE			TOPOLOGY "/nodes/%u"
 
+#define CPU_NODE		0
 #define GPU_CACHES		3
 #define CACHE_LINE_BYTES	128
 /* The weight that amdkfd gives to a direct PCIe link, by which libhsakmt finds a GPU's CPU. */
@@ -22,12 +23,16 @@ static void put(FILE *out, const char *name, unsigned long long value)
 	fprintf(out, "%s %llu\n", name, value);
 }
 
-static void put_cpu(FILE *out)
+static unsigned int node_of(const struct gpu *gpu)
+{
+	return CPU_NODE + 1 + gpu->index;
+}
+
+static void put_cpu(FILE *out, unsigned int links)
 {
 	put(out, "cpu_cores_count", get_nprocs());
 	put(out, "mem_banks_count", 1);
-	/* A link from the CPU to a GPU tells the runtimes that the CPU can reach its VRAM. */
-	put(out, "io_links_count", 0);
+	put(out, "io_links_count", links);
 	put(out, "p2p_links_count", 0);
 }
 
@@ -83,11 +88,11 @@ static void put_gpu(FILE *out, const struct gpu *gpu)
 
 static void put_memory(FILE *out, const struct gpu *gpu)
 {
-	/*
-	 * VRAM is private even behind a large BAR: the runtimes would write to public VRAM and
-	 * flush through a page of registers, which the driver does not hand out.
-	 */
-	put(out, "heap_type", gpu ? HSA_MEM_HEAP_TYPE_FB_PRIVATE : HSA_MEM_HEAP_TYPE_SYSTEM);
+	unsigned int type = HSA_MEM_HEAP_TYPE_SYSTEM;
+
+	if (gpu)
+		type = gpu->large_bar ? HSA_MEM_HEAP_TYPE_FB_PUBLIC : HSA_MEM_HEAP_TYPE_FB_PRIVATE;
+	put(out, "heap_type", type);
 	put(out, "size_in_bytes", gpu ? gpu->vram_bytes : get_phys_pages() * PAGE_BYTES);
 }
 
@@ -104,16 +109,18 @@ static void put_cache(FILE *out, const struct gpu *gpu, unsigned int index)
 	put(out, "type", HSA_CACHE_TYPE_DATA | HSA_CACHE_TYPE_HSACU);
 }
 
-static void put_link(FILE *out, const struct gpu *gpu)
+/* Adds the link between @gpu and the CPUs as number @index of the node @from. */
+static void add_link(FILE *out, const struct gpu *gpu, unsigned int from, unsigned int index)
 {
 	unsigned int flags = HSA_IOLINK_FLAGS_ENABLED;
 
 	if (!(gpu->info.features & DRM_AQL_DEVICE_PCIE_ATOMICS))
 		flags |= HSA_IOLINK_FLAGS_NO_ATOMICS_32_BIT | HSA_IOLINK_FLAGS_NO_ATOMICS_64_BIT;
 
+	tree_add(out, TREE_FILE, NODE "/io_links/%u/properties", from, index);
 	put(out, "type", HSA_IOLINK_TYPE_PCIEXPRESS);
-	put(out, "node_from", gpu->index + 1);
-	put(out, "node_to", 0);
+	put(out, "node_from", from);
+	put(out, "node_to", from == CPU_NODE ? node_of(gpu) : CPU_NODE);
 	put(out, "weight", PCIE_WEIGHT);
 	put(out, "flags", flags);
 }
@@ -125,11 +132,6 @@ static void add_node(FILE *out, unsigned int node, const struct gpu *gpu)
 	fprintf(out, "%u\n", gpu ? gpu->id : 0);
 	tree_add(out, TREE_FILE, NODE "/name", node);
 	fprintf(out, "%s\n", gpu ? "ip discovery" : "");
-	tree_add(out, TREE_FILE, NODE "/properties", node);
-	if (gpu)
-		put_gpu(out, gpu);
-	else
-		put_cpu(out);
 	tree_add(out, TREE_FILE, NODE "/mem_banks/0/properties", node);
 	put_memory(out, gpu);
 	tree_add(out, TREE_DIRECTORY, NODE "/caches", node);
@@ -139,15 +141,30 @@ static void add_node(FILE *out, unsigned int node, const struct gpu *gpu)
 
 static void add_gpu(FILE *out, const struct gpu *gpu)
 {
-	const unsigned int node = gpu->index + 1;
+	const unsigned int node = node_of(gpu);
 
 	add_node(out, node, gpu);
+	tree_add(out, TREE_FILE, NODE "/properties", node);
+	put_gpu(out, gpu);
 	for (unsigned int i = 0; i < GPU_CACHES; i++) {
 		tree_add(out, TREE_FILE, NODE "/caches/%u/properties", node, i);
 		put_cache(out, gpu, i);
 	}
-	tree_add(out, TREE_FILE, NODE "/io_links/0/properties", node);
-	put_link(out, gpu);
+	add_link(out, gpu, node, 0);
+}
+
+static void add_cpu(FILE *out, const struct gpu *gpus, unsigned int count)
+{
+	unsigned int links = 0;
+
+	add_node(out, CPU_NODE, NULL);
+	/* A link from the CPU to a GPU tells the runtimes that the CPU can reach its VRAM. */
+	for (unsigned int i = 0; i < count; i++) {
+		if (gpus[i].large_bar)
+			add_link(out, &gpus[i], CPU_NODE, links++);
+	}
+	tree_add(out, TREE_FILE, NODE "/properties", CPU_NODE);
+	put_cpu(out, links);
 }
 
 static void add_all(FILE *out, const struct gpu *gpus, unsigned int count)
@@ -162,7 +179,7 @@ static void add_all(FILE *out, const struct gpu *gpus, unsigned int count)
 	tree_add(out, TREE_FILE, TOPOLOGY "/system_properties");
 	fputs("platform_oem 0\nplatform_id 0\nplatform_rev 0\n", out);
 
-	add_node(out, 0, NULL);
+	add_cpu(out, gpus, count);
 	for (unsigned int i = 0; i < count; i++)
 		add_gpu(out, &gpus[i]);
 }
