@@ -461,6 +461,14 @@ TEST_F(layer, ring_cannot_move)
 	EXPECT_EQ(EOPNOTSUPP, KFD(UPDATE_QUEUE, &update));
 }
 
+/* Otherwise libhsakmt fails to disable the runtime, and ROCr 6.4 then never closes KFD. */
+TEST_F(layer, runtime_can_be_disabled)
+{
+	EXPECT_TRUE(read_number(TOPOLOGY "nodes/1/properties", "capability ") &
+		    HSA_CAP_TRAP_DEBUG_FIRMWARE_SUPPORTED);
+	EXPECT_EQ(0, KFD(RUNTIME_ENABLE, &(struct kfd_ioctl_runtime_enable_args){}));
+}
+
 TEST_F(layer, tiling_is_the_cards)
 {
 	struct kfd_ioctl_get_tile_config_args tiling = {

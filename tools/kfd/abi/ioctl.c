@@ -8,7 +8,10 @@
 #include "monitor.h"
 #include "queue.h"
 
-/* For requests that set up older chips. Here caching is chosen per page, and scratch per queue. */
+/*
+ * For requests that have no effect under amdkfd either. On this chip caching is chosen per page and
+ * scratch per queue, and waves take traps only under a debugger.
+ */
 static int accept_without_effect(void *arg)
 {
 	return 0;
@@ -32,6 +35,7 @@ static const struct command {
 	[REQUEST(SET_XNACK_MODE)] = { .handler = info_set_xnack_mode },
 	[REQUEST(SET_MEMORY_POLICY)] = { .handler = accept_without_effect },
 	[REQUEST(SET_SCRATCH_BACKING_VA)] = { .handler = accept_without_effect },
+	[REQUEST(SET_TRAP_HANDLER)] = { .handler = accept_without_effect },
 	[REQUEST(ALLOC_MEMORY_OF_GPU)] = { .handler = memory_allocate },
 	[REQUEST(FREE_MEMORY_OF_GPU)] = { .handler = memory_free },
 	[REQUEST(MAP_MEMORY_TO_GPU)] = { .handler = memory_map },

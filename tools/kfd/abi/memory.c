@@ -371,3 +371,18 @@ void memory_restore_save_area(uint64_t address)
 		restore_save_area(area);
 	pthread_mutex_unlock(&process.memory.lock);
 }
+
+struct kfd_context_save_area_header memory_save_area_header(uint64_t address)
+{
+	struct kfd_context_save_area_header header = {};
+	const struct allocation *area;
+
+	pthread_mutex_lock(&process.memory.lock);
+	area = find(address);
+	if (area && area->backing == BACKING_PINNED)
+		memcpy(&header, to_pointer(area->pinned_pointer), sizeof(header));
+	else if (area && area->placement == DRM_AQL_PLACEMENT_SYSTEM)
+		memcpy(&header, to_pointer(area->address), sizeof(header));
+	pthread_mutex_unlock(&process.memory.lock);
+	return header;
+}

@@ -27,5 +27,7 @@ int memory_unmap(void *arg);
  */
 void memory_release_save_area(const struct gpu *gpu, uint64_t address, uint32_t save_bytes);
 void memory_restore_save_area(uint64_t address);
+/* The header says where the queue's errors go. It is all zero for an area in VRAM, or none. */
+struct kfd_context_save_area_header memory_save_area_header(uint64_t address);
 
 #endif

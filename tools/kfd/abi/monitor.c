@@ -70,7 +70,7 @@ static bool explain_if_busy(struct queue *queue, void *unused)
 static bool fail_if_explained(struct queue *queue, void *error)
 {
 	return queue->error.explained && !queue->paused &&
-	       rejection_deliver_loss(&queue->error, *(enum queue_error *)error);
+	       rejection_deliver_loss(&queue->error, *(enum kfd_dbg_trap_exception_code *)error);
 }
 
 /* Fails a queue that the hardware has not finished reading, which is the stronger evidence. */
@@ -94,23 +94,23 @@ static void explain_loss(const struct gpu *gpu, const struct drm_aql_vm_status *
 /* Reports the loss as amdkfd would. A cause that has no counterpart counts as a reset. */
 static void deliver_loss(const struct gpu *gpu, const struct drm_aql_vm_status *vm)
 {
-	enum queue_error error;
+	enum kfd_dbg_trap_exception_code error;
 
 	switch (vm->state) {
 	case DRM_AQL_VM_PAGE_FAULT:
 		raise_memory_fault(gpu, vm);
 		return;
 	case DRM_AQL_VM_ILLEGAL_INSTRUCTION:
-		error = QUEUE_ERROR_INSTRUCTION;
+		error = EC_QUEUE_WAVE_ILLEGAL_INSTRUCTION;
 		break;
 	case DRM_AQL_VM_TRAP:
-		error = QUEUE_ERROR_TRAP;
+		error = EC_QUEUE_WAVE_TRAP;
 		break;
 	case DRM_AQL_VM_MEMORY_VIOLATION:
-		error = QUEUE_ERROR_APERTURE;
+		error = EC_QUEUE_WAVE_APERTURE_VIOLATION;
 		break;
 	case DRM_AQL_VM_PRIVILEGED:
-		error = QUEUE_ERROR_VENDOR_FORMAT;
+		error = EC_QUEUE_PACKET_VENDOR_UNSUPPORTED;
 		break;
 	default:
 		raise_hardware_exception(gpu);

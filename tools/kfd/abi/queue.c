@@ -103,6 +103,7 @@ int queue_create(void *arg)
 		.ring_bytes = args->ring_size,
 		.error_signal = process.monitor.error_signal,
 	};
+	struct kfd_context_save_area_header header;
 	struct queue *queue;
 	int err;
 
@@ -124,10 +125,12 @@ int queue_create(void *arg)
 	}
 	queue->gpu = gpu;
 	queue->id = create.queue_id;
+	header = memory_save_area_header(args->ctx_save_restore_address);
 	queue->error = (struct error_channel){
 		.gpu = gpu,
 		.queue_id = queue->id,
-		.descriptor = to_pointer(create.descriptor_address),
+		.payload = to_pointer(header.err_payload_addr),
+		.event_id = header.err_event_id,
 	};
 	queue->ring_address = args->ring_base_address;
 	queue->ring_bytes = args->ring_size;
@@ -180,7 +183,6 @@ static int update_locked(struct queue *queue, const struct kfd_ioctl_update_queu
 {
 	if (wants_pause(args->queue_percentage) || !args->ring_base_address || !args->ring_size) {
 		/* ROCr pauses a failed queue and then calls the program, which usually aborts. */
-		rejection_explain_in_time(&queue->error);
 		if (queue->error.delivered_loss)
 			loss_note_taken(queue->gpu);
 		return set_paused(queue, true);

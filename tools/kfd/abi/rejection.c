@@ -1,46 +1,30 @@
 // SPDX-License-Identifier: MIT
-#include <unistd.h>
-
 #include "rejection.h"
 #include "wake.h"
 
-#define PACKET_ERRORS	(QUEUE_ERROR_DIMENSIONS | QUEUE_ERROR_ALLOCATION | QUEUE_ERROR_CODE | \
-			 QUEUE_ERROR_FORMAT | QUEUE_ERROR_ARGUMENT | QUEUE_ERROR_REGISTERS | \
-			 QUEUE_ERROR_VENDOR_FORMAT)
-#define SCRATCH_REQUESTS (AQL_INACTIVE_SCRATCH_WAVE64 | AQL_INACTIVE_SCRATCH_WAVE32 | \
-			  AQL_INACTIVE_SCRATCH_RELEASE)
-
-/* How long the kernel gets to handle the interrupt that follows the hardware's store. */
-#define INTERRUPT_WAIT_MS	1000
-
-static struct aql_amd_signal *inactive_signal(const struct error_channel *channel)
-{
-	return to_pointer(channel->descriptor->queue_inactive_signal);
-}
-
 /* The error that the hardware gives for such a packet, or the nearest where it has none. */
-static enum queue_error error_for(const struct drm_aql_violation *violation)
+static enum kfd_dbg_trap_exception_code error_for(const struct drm_aql_violation *violation)
 {
 	if (violation->rule == DRM_AQL_RULE_REGISTERS)
-		return QUEUE_ERROR_REGISTERS;
+		return EC_QUEUE_PACKET_DISPATCH_REGISTER_INVALID;
 	if (violation->rule == DRM_AQL_RULE_VENDOR_FORMAT)
-		return QUEUE_ERROR_VENDOR_FORMAT;
+		return EC_QUEUE_PACKET_VENDOR_UNSUPPORTED;
 	if (violation->rule == DRM_AQL_RULE_RESERVED)
-		return QUEUE_ERROR_FORMAT;
+		return EC_QUEUE_PACKET_UNSUPPORTED;
 
 	switch (violation->field) {
 	case DRM_AQL_FIELD_NONE:
 	case DRM_AQL_FIELD_HEADER:
-		return QUEUE_ERROR_FORMAT;
+		return EC_QUEUE_PACKET_UNSUPPORTED;
 	case DRM_AQL_FIELD_SETUP:
-		return QUEUE_ERROR_DIMENSIONS;
+		return EC_QUEUE_PACKET_DISPATCH_DIM_INVALID;
 	case DRM_AQL_FIELD_PRIVATE_SEGMENT_SIZE:
 	case DRM_AQL_FIELD_GROUP_SEGMENT_SIZE:
-		return QUEUE_ERROR_ALLOCATION;
+		return EC_QUEUE_PACKET_DISPATCH_GROUP_SEGMENT_SIZE_INVALID;
 	case DRM_AQL_FIELD_KERNEL_OBJECT:
-		return QUEUE_ERROR_CODE;
+		return EC_QUEUE_PACKET_DISPATCH_CODE_INVALID;
 	default:
-		return QUEUE_ERROR_ARGUMENT;
+		return EC_QUEUE_PACKET_DISPATCH_WORK_GROUP_SIZE_INVALID;
 	}
 }
 
@@ -49,32 +33,24 @@ int rejection_status(const struct error_channel *channel, struct drm_aql_queue_s
 	return aql_raw_queue_status(channel->gpu->device, channel->queue_id, status);
 }
 
-/* Makes ROCr call the queue's error callback. False if that has to be tried again later. */
-static bool deliver(struct error_channel *channel, enum queue_error error)
+/* Makes ROCr call the queue's error callback. It listens for only one error on each queue. */
+static bool deliver(struct error_channel *channel, enum kfd_dbg_trap_exception_code error)
 {
-	struct aql_amd_signal *signal = inactive_signal(channel);
-	__s64 found = 0;
-
-	if (channel->delivered || !signal)
-		return true;
-
-	/* Wait out a scratch request: ROCr ends it by storing 0, which would erase the error. */
-	if (!__atomic_compare_exchange_n(&signal->value, &found, error, false, __ATOMIC_SEQ_CST,
-					 __ATOMIC_SEQ_CST) && found > 0 && found & SCRATCH_REQUESTS)
+	if (channel->delivered || !channel->payload)
 		return false;
-	if (signal->event_mailbox_ptr)
-		wake_notify(signal->event_id);
+	__atomic_fetch_or(channel->payload, KFD_EC_MASK(error), __ATOMIC_SEQ_CST);
+	if (channel->event_id)
+		wake_notify(channel->event_id);
 	channel->delivered = true;
 	return true;
 }
 
-bool rejection_deliver_loss(struct error_channel *channel, enum queue_error error)
+bool rejection_deliver_loss(struct error_channel *channel, enum kfd_dbg_trap_exception_code error)
 {
-	/* ROCr listens for only one error on each queue. */
-	if (channel->delivered || !inactive_signal(channel))
+	if (!deliver(channel, error))
 		return false;
-	channel->delivered_loss = deliver(channel, error);
-	return channel->delivered_loss;
+	channel->delivered_loss = true;
+	return true;
 }
 
 void rejection_explain(struct error_channel *channel, const struct drm_aql_queue_status *status)
@@ -96,23 +72,6 @@ bool rejection_report(struct error_channel *channel, const struct drm_aql_queue_
 	if (!(status->status & DRM_AQL_STATUS_BEST_EFFORT) && !channel->delivered &&
 	    status->read_index < status->rejected_index)
 		return false;
-	return deliver(channel, error_for(&status->violation));
-}
-
-void rejection_explain_in_time(struct error_channel *channel)
-{
-	const struct aql_amd_signal *signal = inactive_signal(channel);
-	struct drm_aql_queue_status status;
-
-	if (channel->explained || !signal ||
-	    !(__atomic_load_n(&signal->value, __ATOMIC_ACQUIRE) & PACKET_ERRORS))
-		return;
-
-	for (int ms = 0; ms < INTERRUPT_WAIT_MS && !rejection_status(channel, &status); ms++) {
-		if (status.state == DRM_AQL_QUEUE_REJECTED)
-			rejection_explain(channel, &status);
-		if (status.state != DRM_AQL_QUEUE_RUNNING)
-			return;
-		usleep(1000);
-	}
+	deliver(channel, error_for(&status->violation));
+	return true;
 }

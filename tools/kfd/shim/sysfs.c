@@ -81,7 +81,9 @@ static void put_gpu(FILE *out, const struct gpu *gpu)
 	put(out, "max_engine_clk_fcompute", info->max_clock_mhz);
 	put(out, "fw_version", info->mec_firmware);
 	put(out, "sdma_fw_version", info->sdma_firmware);
-	put(out, "capability", HSA_CAP_DOORBELL_TYPE_2_0 << HSA_CAP_DOORBELL_TYPE_TOTALBITS_SHIFT);
+	/* Without the second, ROCr 6.4 cannot shut down, and so cannot start again. */
+	put(out, "capability", HSA_CAP_DOORBELL_TYPE_2_0 << HSA_CAP_DOORBELL_TYPE_TOTALBITS_SHIFT |
+			       HSA_CAP_TRAP_DEBUG_FIRMWARE_SUPPORTED);
 	put(out, "unique_id", unique_id(info));
 	put(out, "num_xcc", 1);
 }
