@@ -104,17 +104,24 @@ static void move_out_of_reach(int *fd)
 	*fd = far;
 }
 
+static struct client *start_bystander(const char *pci)
+{
+	struct client *bystander = client_start(pci);
+
+	move_out_of_reach(&bystander->eventfd);
+	move_out_of_reach(&bystander->gpu->fd);
+	return bystander;
+}
+
 TEST_F_TIMEOUT(fuzz, harms_nobody_else, MOST_SECONDS + LONG_TIMEOUT)
 {
 	int64_t end = now_ns() + setting("AQL_FUZZ_SECONDS", DEFAULT_SECONDS, MOST_SECONDS) * SEC;
 	uint64_t seed = setting("AQL_TEST_SEED", 1, UINT64_MAX), vram_free;
-	struct client *bystander = client_start(self->pci);
+	struct client *bystander = start_bystander(self->pci);
 	struct emu_counters before = emu_counters(self->pci);
-	unsigned int rounds = 0, lost = 0, calls = 0;
+	unsigned int rounds = 0, lost = 0, calls = 0, floods = 0;
 
 	TH_LOG("seed %" PRIu64, seed);
-	move_out_of_reach(&bystander->eventfd);
-	move_out_of_reach(&bystander->gpu->fd);
 	shorten_drain_timeout();
 	emu_request(self->pci, "undefined allow");
 	vram_free = gpu_memory(self->gpu).vram_free;
@@ -123,8 +130,17 @@ TEST_F_TIMEOUT(fuzz, harms_nobody_else, MOST_SECONDS + LONG_TIMEOUT)
 	while (rounds < 3 || now_ns() < end) {
 		lost += run_round(&seed);
 		rounds++;
-		ASSERT_TRUE(queue_works(rounds % 2 ? bystander->checked : bystander->direct));
 		ASSERT_TRUE(eventually(gpu_memory(self->gpu).vram_free == vram_free));
+
+		/* The one harm within a trust domain: faults that overflow the interrupt ring. */
+		if (gpu_status(bystander->gpu).state == DRM_AQL_VM_FAULTS_MISSED) {
+			client_expect_woken(bystander, -EIO);
+			client_close(bystander);
+			bystander = start_bystander(self->pci);
+			vram_free = gpu_memory(self->gpu).vram_free;
+			floods++;
+		}
+		ASSERT_TRUE(queue_works(rounds % 2 ? bystander->checked : bystander->direct));
 	}
 
 	for (int i = 0; fuzz_actions[i].name; i++) {
@@ -134,6 +150,8 @@ TEST_F_TIMEOUT(fuzz, harms_nobody_else, MOST_SECONDS + LONG_TIMEOUT)
 	}
 	TH_LOG("%u calls on %u files, of which %u faulted; %" PRIu64 " packets ran", calls,
 	       rounds * FILES, lost, emu_since(self->pci, &before, "packets"));
+	TH_LOG("%u of %u rounds flooded the interrupt ring with faults", floods, rounds);
+	EXPECT_LE(floods, 1 + rounds / 10);
 	EXPECT_LT(10 * rounds, emu_since(self->pci, &before, "packets"));
 	EXPECT_EQ(0, emu_since(self->pci, &before, "mec_resets"));
 	EXPECT_EQ(0, emu_since(self->pci, &before, "resets"));
