@@ -32,7 +32,8 @@ probe_finds()
 }
 
 echo "TAP version 13"
-check "a probe finds no pattern at first" probe_finds 'found == 0'
+# The runtime loads code with a kernel, whose registers may keep a few of the code's literals.
+check "a probe finds hardly any pattern at first" probe_finds 'found <= all / 1000'
 check "a process fills LDS and registers" run_kernel fill
 # The runtime's own kernels, which copy memory, may overwrite some.
 check "the next process finds most of each kind" probe_finds 'found > all / 2'
