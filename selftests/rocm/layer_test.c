@@ -8,6 +8,7 @@
 #include <sys/param.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <time.h>
 
 #include <aql/hsa.h>
 #include <aql_drm.h>
@@ -190,6 +191,8 @@ static __u32 create_event(FIXTURE_DATA(layer) *self, bool auto_reset)
 	return KFD(CREATE_EVENT, &args) ? 0 : args.event_id;
 }
 
+#define BRIEF_MS	5
+
 static int wait_briefly(FIXTURE_DATA(layer) *self, struct kfd_event_data *events, __u32 count,
 			bool all)
 {
@@ -197,12 +200,33 @@ static int wait_briefly(FIXTURE_DATA(layer) *self, struct kfd_event_data *events
 		.events_ptr = (uintptr_t)events,
 		.num_events = count,
 		.wait_for_all = all,
-		.timeout = 5,
+		.timeout = BRIEF_MS,
 	};
 
 	if (KFD(WAIT_EVENTS, &args))
 		return errno;
 	return args.wait_result == KFD_IOC_WAIT_RESULT_TIMEOUT ? ETIME : 0;
+}
+
+static double now_ms(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
+}
+
+/* ROCr has cut up to a millisecond from the timeout, and would spin for that long. */
+TEST_F(layer, timeout_is_rounded_up)
+{
+	struct kfd_event_data event = { .event_id = create_event(self, true) };
+
+	for (int i = 0; i < 20; i++) {
+		const double start = now_ms();
+
+		ASSERT_EQ(ETIME, wait_briefly(self, &event, 1, false));
+		ASSERT_TRUE(now_ms() - start >= BRIEF_MS + 1);
+	}
 }
 
 #define ON_EVENT(request, id) KFD(request, &(struct kfd_ioctl_set_event_args){ .event_id = (id) })
@@ -525,6 +549,20 @@ TEST_F(layer, flush_page_is_the_drivers)
 	/* The doorbells are two pages long. */
 	EXPECT_EQ(MAP_FAILED, mmap(NULL, DOORBELL_BYTES, PROT_WRITE, MAP_SHARED, self->kfd,
 				   (off_t)args.mmap_offset));
+}
+
+TEST_F(layer, absent_feature_is_named_once)
+{
+	int printed = memfd_create("stderr", 0), saved = dup(STDERR_FILENO);
+	struct kfd_ioctl_export_dmabuf_args args = {};
+	char text[256] = "";
+
+	dup2(printed, STDERR_FILENO);
+	ioctl(self->kfd, AMDKFD_IOC_EXPORT_DMABUF, &args);
+	ioctl(self->kfd, AMDKFD_IOC_EXPORT_DMABUF, &args);
+	dup2(saved, STDERR_FILENO);
+	ASSERT_LT(0, pread(printed, text, sizeof(text) - 1, 0));
+	EXPECT_STREQ("aql: sharing memory with other processes or drivers is not supported\n", text);
 }
 
 TEST_F(layer, absent_features_are_refused)

@@ -193,11 +193,15 @@ void event_raise(const struct gpu *gpu, uint32_t type, const struct kfd_event_da
 		loss_note_unheard(gpu);
 }
 
+/*
+ * ROCr rounds its time down to milliseconds, and spins for what is left after the wait. HIP 7 waits
+ * 4 ms at a time, so that would take a quarter of a CPU. amdkfd adds a jiffy, and this adds 1 ms.
+ */
 static int64_t deadline_after(uint32_t timeout_ms)
 {
 	if (timeout_ms == TIMEOUT_INFINITE)
 		return AQL_FOREVER;
-	return timeout_ms ? aql_deadline(timeout_ms * NSEC_PER_MSEC) : 0;
+	return timeout_ms ? aql_deadline((timeout_ms + 1ULL) * NSEC_PER_MSEC) : 0;
 }
 
 /* The age that the waiter has last seen, or 0 if it does not use ages. */

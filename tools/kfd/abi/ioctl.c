@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include <errno.h>
+#include <stdatomic.h>
 
 #include "event.h"
 #include "info.h"
@@ -20,10 +21,14 @@ static int accept_without_effect(void *arg)
 /* The struct behind a request may have grown in a later KFD, so only its number counts. */
 #define REQUEST(name)	_IOC_NR(AMDKFD_IOC_##name)
 
+#define SHARING		"sharing memory with other processes or drivers"
+
 static const struct command {
 	int (*handler)(void *arg);
 	/* The request creates an object through which errors are reported. */
 	bool needs_monitor;
+	/* With no handler: the feature for which a program needs the request. */
+	const char *feature;
 } commands[AMDKFD_COMMAND_END] = {
 	[REQUEST(GET_VERSION)] = { .handler = info_get_version },
 	[REQUEST(GET_PROCESS_APERTURES_NEW)] = { .handler = info_get_apertures },
@@ -50,7 +55,24 @@ static const struct command {
 	[REQUEST(SET_EVENT)] = { .handler = event_set },
 	[REQUEST(RESET_EVENT)] = { .handler = event_reset },
 	[REQUEST(WAIT_EVENTS)] = { .handler = event_wait },
+	[REQUEST(EXPORT_DMABUF)] = { .feature = SHARING },
+	[REQUEST(IMPORT_DMABUF)] = { .feature = SHARING },
+	[REQUEST(GET_DMABUF_INFO)] = { .feature = SHARING },
+	[REQUEST(SVM)] = { .feature = "shared virtual memory (SVM)" },
+	[REQUEST(DBG_TRAP)] = { .feature = "debugging" },
+	[REQUEST(CRIU_OP)] = { .feature = "checkpointing" },
+	[REQUEST(SMI_EVENTS)] = { .feature = "the stream of SMI events" },
 };
+
+/* Names the missing feature, once for each request. */
+static int refuse(const struct command *command)
+{
+	static atomic_bool told[AMDKFD_COMMAND_END];
+
+	if (command->feature && !atomic_exchange(&told[command - commands], true))
+		gpu_report(NULL, "%s is not supported", command->feature);
+	return -EOPNOTSUPP;
+}
 
 int ioctl_dispatch(unsigned long request, void *arg)
 {
@@ -59,10 +81,12 @@ int ioctl_dispatch(unsigned long request, void *arg)
 
 	if (!arg)
 		return -EFAULT;
-	if (_IOC_NR(request) >= AMDKFD_COMMAND_END || !commands[_IOC_NR(request)].handler)
+	if (_IOC_NR(request) >= AMDKFD_COMMAND_END)
 		return -EOPNOTSUPP;
 
 	command = &commands[_IOC_NR(request)];
+	if (!command->handler)
+		return refuse(command);
 	err = command->needs_monitor ? monitor_start() : 0;
 	return err ?: command->handler(arg);
 }

@@ -107,6 +107,8 @@ int queue_create(void *arg)
 	struct queue *queue;
 	int err;
 
+	if (args->queue_type == KFD_IOC_QUEUE_TYPE_COMPUTE)
+		gpu_report(gpu, "PM4 queues are not supported, only AQL queues");
 	/* When ROCr is refused an SDMA queue, it copies with kernels instead. */
 	if (args->queue_type != KFD_IOC_QUEUE_TYPE_COMPUTE_AQL)
 		return -EOPNOTSUPP;
