@@ -58,7 +58,7 @@ test:
 # Its later lines need what the first has compiled.
 test-install: export GUESTS = 1
 test-install: deb
-test-debug test-full test-install test-peer test-switches:
+test-apps test-debug test-full test-install test-peer test-switches:
 	@tools/test/run $(@:test-%=%)
 
 test-rocm:
@@ -89,5 +89,6 @@ include tools/packaging/install.mk
 clean:
 	rm -rf build
 
-.PHONY: all tools selftests $(TOOLS) $(SELFTESTS) module demo test test-debug test-peer \
-	test-full test-install test-switches test-rocm test-hw bench lint docs scrub-kernel clean
+.PHONY: all tools selftests $(TOOLS) $(SELFTESTS) module demo test test-apps test-debug \
+	test-full test-install test-peer test-switches test-rocm test-hw bench lint docs \
+	scrub-kernel clean

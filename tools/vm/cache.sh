@@ -77,12 +77,23 @@ base_root()
 	cached root "Installing Debian 13, two kernels and QEMU" "${packages[*]}" "${packages[@]}"
 }
 
-# Usage: root_with ROOT PACKAGE,@LIST,...
+# Usage: root_of_suite ROOT sid|experimental
+root_of_suite()
+{
+	cached suite "Adding Debian's $2 to apt's sources" "${1##*/} $2" "$1" "$2"
+}
+
+# Usage: root_with ROOT PACKAGE,@LIST,...|+PROGRAM
+# A PROGRAM has a script of its own, which builds it from source.
 root_with()
 {
 	local -a names packages
 	local name list
 
+	if [[ $2 == +* ]]; then
+		cached "${2#+}" "Building ${2#+}" "${1##*/}" "$1"
+		return
+	fi
 	IFS=, read -ra names <<<"$2"
 	for name in "${names[@]}"; do
 		if [[ $name == @* ]]; then
