@@ -27,7 +27,7 @@ parameters_regex()
 
 passed()
 {
-	[[ -z $(grep "^$1(" "$work/chosen" | grep -vxFf "$work/run") ]]
+	grep "^$1(" "$work/chosen" | not grep -vxFf "$work/run"
 	not grep "^$1(.*[^)]$" "$work/run"
 }
 

@@ -16,7 +16,7 @@ PROMPT=thequickbrownfoxjumpsoverthelazydog
 # Usage: generate MODEL OPTION...
 generate()
 {
-	rocm llama-completion --model "$1" --prompt $PROMPT --n-predict $TOKENS --temp 0 \
+	rocm llama-completion --model "$1" --prompt "$PROMPT" --n-predict "$TOKENS" --temp 0 \
 		--no-display-prompt --no-conversation --no-warmup --threads 1 "${@:2}"
 }
 

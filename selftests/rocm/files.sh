@@ -18,14 +18,14 @@ device_is_found()
 
 topology_is_listed()
 {
-	[[ $(rocm ls $nodes) == "$(seq 0 "$gpus")" ]]
+	[[ $(rocm ls "$nodes") == "$(seq 0 "$gpus")" ]]
 	[[ $(rocm sh -c 'ls -l /sys/class/kfd /dev/kfd 2>&1 >/dev/null') == "" ]]
 	[[ $(rocm find /sys/class/kfd/kfd/ -name gpu_id | wc -l) == $((gpus + 1)) ]]
 }
 
 topology_is_read()
 {
-	[[ $(rocm grep -r 'gfx_target_version 110000' $nodes | wc -l) == "$gpus" ]]
+	[[ $(rocm grep -r 'gfx_target_version 110000' "$nodes" | wc -l) == "$gpus" ]]
 	[[ $(rocm sh -c "cat $nodes/*/gpu_id && cd $nodes/1 && cat gpu_id") == \
 	   "$(seq 0 "$gpus" && echo 1)" ]]
 	not rocm bash -c "echo 7 >$nodes/1/gpu_id"
@@ -34,8 +34,8 @@ topology_is_read()
 # As after a cleaner of old files has been there.
 lost_file_comes_back()
 {
-	rm "$home"/*$nodes/1/gpu_id
-	[[ $(rocm cat $nodes/1/gpu_id) == 1 ]]
+	rm "$home"/*"$nodes"/1/gpu_id
+	[[ $(rocm cat "$nodes"/1/gpu_id) == 1 ]]
 }
 
 only_a_private_directory_is_used()
@@ -47,7 +47,7 @@ only_a_private_directory_is_used()
 	trap "chmod 700 $home; rm -r $other" EXIT
 	chmod 777 "$home"
 	[[ $(TMPDIR=$other rocm sh -c "cd $nodes && pwd -P") == "$other"/* ]]
-	[[ $(TMPDIR=$other/none rocm ls $nodes 2>&1) == *"private directory"*"set TMPDIR"* ]]
+	[[ $(TMPDIR=$other/none rocm ls "$nodes" 2>&1) == *"private directory"*"set TMPDIR"* ]]
 }
 
 for name in device_is_found topology_is_listed topology_is_read lost_file_comes_back \

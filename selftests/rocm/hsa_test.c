@@ -198,6 +198,7 @@ static int saved_stderr;
 /* Shows why the runtime has aborted, which would otherwise stay in that file. */
 static void show_captured(int number)
 {
+	/* NOLINTNEXTLINE(bugprone-signal-handler): sendfile() is only a system call. */
 	sendfile(saved_stderr, STDERR_FILENO, &(off_t){ 0 }, MIB);
 }
 

@@ -58,6 +58,7 @@ static bool is_under(const char *path, const char *directory)
 {
 	size_t length = strlen(directory);
 
+	/* NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Branch): a match covers that length. */
 	return !strncmp(path, directory, length) && (!path[length] || path[length] == '/');
 }
 

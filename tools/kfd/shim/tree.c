@@ -151,6 +151,7 @@ char *tree_store(const char *description, size_t size)
 		return root;
 	gpu_report(NULL,
 		   "cannot keep KFD's files in a private directory aql-%u of %s (%s) or %s (%s); set TMPDIR",
-		   geteuid(), SHARED_MEMORY, strerror(-first), temporary, strerror(-second));
+		   geteuid(), SHARED_MEMORY, strerrordesc_np(-first), temporary,
+		   strerrordesc_np(-second));
 	return NULL;
 }
