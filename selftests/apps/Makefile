@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 #
 # "make test-apps" runs these with the ROCm of Debian's unstable suites.
-TEST_PROGS := ggml.sh hip.sh llama.sh rocblas.sh rocfft.sh rocrtst.sh
+TEST_PROGS := fault.sh ggml.sh hip.sh llama.sh rocblas.sh rocfft.sh rocrtst.sh
 
 include ../../tools/common.mk
 include $(LINUX_SRC)/tools/testing/selftests/lib.mk
@@ -11,7 +11,7 @@ PROGRAMS := $(O)/selftests/apps/$(AQL_SUITE)
 FIXTURES := $(O)/obj/selftests/lib/libfixtures.a
 
 ifneq ($(AQL_SUITE),)
-all: $(if $(shell command -v hipcc),$(PROGRAMS)/hip_test)
+all: $(if $(shell command -v hipcc),$(PROGRAMS)/hip_test $(PROGRAMS)/hip_fault)
 all: $(if $(shell command -v llama-quantize),$(PROGRAMS)/tiny_model)
 all: $(if $(wildcard /usr/include/rocblas),$(PROGRAMS)/rocblas_test)
 all: $(if $(wildcard /usr/include/rocfft),$(PROGRAMS)/rocfft_test)
@@ -25,7 +25,7 @@ HIPCC := hipcc -O1 -std=c++17 -Wall $(if $(WERROR),-Werror) --offload-arch=gfx11
 	-isystem $(selfdir)
 
 # dpkg's status is newer when the suite's packages have been installed again.
-$(PROGRAMS)/hip_test: ../rocm/hip_test.hip ../rocm/hip_harness.h /var/lib/dpkg/status
+$(PROGRAMS)/hip_%: ../rocm/hip_%.hip ../rocm/hip_harness.h /var/lib/dpkg/status
 	@mkdir -p $(@D)
 	$(HIPCC) -o $@ $< -lhiprtc
 

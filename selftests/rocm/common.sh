@@ -19,3 +19,16 @@ rocm()
 {
 	aqlctl exec ${CHECK:+--check} -- "$@"
 }
+
+# What the layer says of the store that the tests' faulting kernels make.
+export PAGE_FAULT='page fault.*0x123456000'
+
+# Usage: aborts_with REGEX COMMAND...
+aborts_with()
+{
+	local output status=0
+
+	output=$(ulimit -c 0; rocm "${@:2}" 2>&1) || status=$?
+	((status == 128 + $(kill -l ABRT)))
+	[[ $output =~ $1 ]]
+}

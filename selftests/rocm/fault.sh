@@ -8,18 +8,7 @@
 # shellcheck source=selftests/rocm/common.sh
 . "$(dirname "$0")/common.sh"
 
-aborted=$((128 + $(kill -l ABRT)))
 ulimit -c 0
-
-# Usage: is_aborted PROGRAM ARGUMENT
-is_aborted()
-{
-	local output status=0
-
-	output=$(rocm "$OUTPUT/$1" "$2" 2>&1) || status=$?
-	((status == aborted))
-	[[ $output == *"page fault"*0x123456000* ]]
-}
 
 # Each round runs every unhandled_fault test of hsa_test in both kinds of queue.
 repeat_hsa_races()
@@ -52,8 +41,8 @@ if [[ ${AQL_TEST_FULL-} == 1 ]]; then
 	[[ ${CHECK-} ]] || repeat_hsa_races
 fi
 for way in "${hip_ways[@]}"; do
-	check "hip $way" is_aborted hip_fault "$way"
+	check "hip $way" aborts_with "$PAGE_FAULT" "$OUTPUT/hip_fault" "$way"
 done
 check "hip assert" assertion_is_printed
-check "opencl finish" is_aborted opencl_test --fault
+check "opencl finish" aborts_with "$PAGE_FAULT" "$OUTPUT/opencl_test" --fault
 finish
