@@ -50,8 +50,16 @@ only_a_private_directory_is_used()
 	[[ $(TMPDIR=$other/none rocm ls "$nodes" 2>&1) == *"private directory"*"set TMPDIR"* ]]
 }
 
+# The layer's own descriptors had the numbers that the shell then takes.
+child_keeps_the_programs_descriptors()
+{
+	# shellcheck disable=SC2016
+	[[ $(rocm bash -c ': </dev/kfd; exec 3>&1 4>&1 5>&1
+			   for fd in 3 4 5; do /bin/echo -n "$fd" >&"$fd"; done') == 345 ]]
+}
+
 for name in device_is_found topology_is_listed topology_is_read lost_file_comes_back \
-	    only_a_private_directory_is_used; do
+	    only_a_private_directory_is_used child_keeps_the_programs_descriptors; do
 	check $name $name
 done
 finish

@@ -4,6 +4,7 @@
  * and each variant chooses the kind of queue as "--check" does.
  */
 #include <fcntl.h>
+#include <pthread.h>
 #include <semaphore.h>
 #include <sys/mman.h>
 #include <sys/sendfile.h>
@@ -19,6 +20,7 @@
 
 #define SLOTS		64
 #define PATIENCE_S	100
+#define MILLISECOND	1000000ULL
 #define MIB		(1024L * 1024)
 
 #define HSA(call)	ASSERT_EQ(HSA_STATUS_SUCCESS, call)
@@ -39,6 +41,8 @@ FIXTURE(hsa) {
 	hsa_executable_t executable;
 	hsa_queue_t *queue;
 	hsa_signal_t done;
+	/* Stays 1, unless a test gives it to a packet. */
+	hsa_signal_t spare;
 	struct {
 		uint32_t *total_pointer;
 		uint32_t total;
@@ -46,6 +50,8 @@ FIXTURE(hsa) {
 
 	/* Leaves a page fault to ROCr, which aborts. */
 	bool ignores_faults;
+	/* Makes a callback sleep in ROCr, as one does that drains other work. */
+	bool callback_waits;
 	int stderr_fd;
 	/* Posted by a callback of the runtime's, which leaves the rest. */
 	sem_t called_back;
@@ -61,15 +67,15 @@ FIXTURE_VARIANT(hsa) {
 FIXTURE_VARIANT_ADD(hsa, direct) { .check = false };
 FIXTURE_VARIANT_ADD(hsa, checked) { .check = true };
 
+/* Takes the last GPU, because the layer relays the wake-ups of all but the first. */
 static hsa_status_t find_gpu(hsa_agent_t agent, void *gpu)
 {
 	hsa_device_type_t type;
 
 	hsa_agent_get_info(agent, HSA_AGENT_INFO_DEVICE, &type);
-	if (type != HSA_DEVICE_TYPE_GPU)
-		return HSA_STATUS_SUCCESS;
-	*(hsa_agent_t *)gpu = agent;
-	return HSA_STATUS_INFO_BREAK;
+	if (type == HSA_DEVICE_TYPE_GPU)
+		*(hsa_agent_t *)gpu = agent;
+	return HSA_STATUS_SUCCESS;
 }
 
 static hsa_status_t find_regions(hsa_region_t region, void *data)
@@ -94,6 +100,9 @@ static void call_back(FIXTURE_DATA(hsa) *self)
 		abort();
 	/* Gives a wait that does not hold for the callback the time to show that. */
 	usleep(100000);
+	if (self->callback_waits)
+		hsa_signal_wait_relaxed(self->spare, HSA_SIGNAL_CONDITION_EQ, 0, 300 * MILLISECOND,
+					HSA_WAIT_STATE_BLOCKED);
 	sem_post(&self->called_back);
 }
 
@@ -123,12 +132,13 @@ FIXTURE_SETUP(hsa)
 	setenv("AQL_KFD_CHECK", variant->check ? "1" : "0", 1);
 	sem_init(&self->called_back, 0, 0);
 	HSA(hsa_init());
-	ASSERT_EQ(HSA_STATUS_INFO_BREAK, hsa_iterate_agents(find_gpu, &self->gpu));
+	HSA(hsa_iterate_agents(find_gpu, &self->gpu));
 	HSA(hsa_agent_iterate_regions(self->gpu, find_regions, self));
 	HSA(hsa_amd_register_system_event_handler(on_system_event, self));
 	HSA(hsa_queue_create(self->gpu, SLOTS, HSA_QUEUE_TYPE_SINGLE, on_queue_error, self, 0, 0,
 			     &self->queue));
 	HSA(hsa_signal_create(0, 0, NULL, &self->done));
+	HSA(hsa_signal_create(1, 0, NULL, &self->spare));
 	HSA(hsa_memory_allocate(self->kernarg_region, 4096, (void **)&self->args));
 	self->args->total_pointer = &self->args->total;
 
@@ -301,6 +311,40 @@ HSA_TEST(fault_is_handled_before_the_wait_returns)
 	EXPECT_EQ(0, finish(self, 0));
 	EXPECT_EQ(0, sem_trywait(&self->called_back));
 	EXPECT_EQ((uintptr_t)UNMAPPED, self->fault_address);
+}
+
+HSA_TEST(handler_that_sleeps_has_not_returned)
+{
+	self->stderr_fd = memfd_create("stderr", 0);
+	self->callback_waits = true;
+	submit_fault(self);
+	EXPECT_EQ(0, finish(self, 0));
+	EXPECT_EQ(0, sem_trywait(&self->called_back));
+}
+
+static void *submit_fault_later(void *data)
+{
+	FIXTURE_DATA(hsa) *self = data;
+	hsa_kernel_dispatch_packet_t packet = dispatch_of(self, "increment.kd");
+
+	usleep(300000);
+	self->args->total_pointer = UNMAPPED;
+	packet.completion_signal = self->spare;
+	submit(self, packet, 1);
+	return NULL;
+}
+
+HSA_TEST(sleeper_wakes_after_a_handled_fault)
+{
+	const time_t start = time(NULL);
+	pthread_t thread;
+
+	self->stderr_fd = memfd_create("stderr", 0);
+	ASSERT_EQ(0, pthread_create(&thread, NULL, submit_fault_later, self));
+	EXPECT_EQ(0, hsa_signal_wait_scacquire(self->spare, HSA_SIGNAL_CONDITION_EQ, 0,
+					       30000 * MILLISECOND, HSA_WAIT_STATE_BLOCKED));
+	EXPECT_LT(time(NULL) - start, 25);
+	pthread_join(thread, NULL);
 }
 
 static bool note_order(hsa_signal_value_t value, void *data)
@@ -579,6 +623,7 @@ HSA_TEST(runtime_starts_again)
 {
 	HSA(hsa_queue_destroy(self->queue));
 	HSA(hsa_signal_destroy(self->done));
+	HSA(hsa_signal_destroy(self->spare));
 	HSA(hsa_shut_down());
 	memset(self, 0, sizeof(*self));
 	hsa_setup(_metadata, self, variant);

@@ -21,7 +21,8 @@ struct event {
 	uint32_t id;
 	uint32_t type;
 	bool auto_reset;
-	/* The GPU whose loss @exception describes, if there is one. */
+	/* Whether @exception is valid, and the GPU whose loss it describes, if there is one. */
+	bool raised;
 	const struct gpu *lost_gpu;
 	/* The wake count when the event was last reset. It is set while the two differ. */
 	uint64_t reset_count;
@@ -154,6 +155,7 @@ int event_reset(void *arg)
 	err = event ? wait_items(&item, 1, false, 0) : -EINVAL;
 	if (!err) {
 		event->reset_count = item.wake_count;
+		event->raised = false;
 		event->lost_gpu = NULL;
 	}
 	pthread_mutex_unlock(&process.events.lock);
@@ -172,7 +174,7 @@ void event_wake_all(void)
 	pthread_mutex_unlock(&process.events.lock);
 }
 
-void event_raise(const struct gpu *gpu, uint32_t type, const struct kfd_event_data *exception)
+void event_raise(const struct gpu *lost_gpu, uint32_t type, const struct kfd_event_data *exception)
 {
 	bool heard = false;
 
@@ -184,13 +186,14 @@ void event_raise(const struct gpu *gpu, uint32_t type, const struct kfd_event_da
 			continue;
 		/* This member is the largest of the union, so it carries either kind. */
 		event->exception = exception->memory_exception_data;
-		event->lost_gpu = gpu;
+		event->raised = true;
+		event->lost_gpu = lost_gpu ?: event->lost_gpu;
 		wake_notify(event->id);
 		heard = true;
 	}
 	pthread_mutex_unlock(&process.events.lock);
-	if (!heard)
-		loss_note_unheard(gpu);
+	if (!heard && lost_gpu)
+		loss_note_unheard(lost_gpu);
 }
 
 /*
@@ -253,10 +256,10 @@ static void finish_wait(struct kfd_event_data *data, const struct drm_aql_wait_i
 	for (uint32_t i = 0; i < count; i++) {
 		struct event *event = find(data[i].event_id);
 
-		if (event && event->lost_gpu) {
+		if (event && event->raised)
 			data[i].memory_exception_data = event->exception;
+		if (event && event->lost_gpu)
 			loss_note_taken(event->lost_gpu);
-		}
 		if (!event || items[i].result)
 			continue;
 		if (known_age(event, &data[i]))
@@ -283,7 +286,7 @@ static int test_exceptions(const struct kfd_ioctl_wait_events_args *args, int lo
 
 		if (!event || event->type == KFD_IOC_EVENT_SIGNAL)
 			only_exceptions = false;
-		else if (event->lost_gpu)
+		else if (event->raised)
 			raised++;
 	}
 	pthread_mutex_unlock(&process.events.lock);

@@ -22,7 +22,10 @@ int event_wait(void *arg);
 
 /* Wakes the waiters of every signal event, who then look at their signals again. */
 void event_wake_all(void);
-/* Reports the loss of @gpu, as @exception, through every event of a KFD_IOC_EVENT_* @type. */
-void event_raise(const struct gpu *gpu, uint32_t type, const struct kfd_event_data *exception);
+/*
+ * Reports @exception through every event of a KFD_IOC_EVENT_* @type. @lost_gpu is the GPU whose
+ * loss it describes, or NULL if only a queue has failed.
+ */
+void event_raise(const struct gpu *lost_gpu, uint32_t type, const struct kfd_event_data *exception);
 
 #endif

@@ -11,6 +11,8 @@
 
 /* The GPUs whose errors this thread has taken and not yet handled, with one bit for each. */
 static __thread unsigned int taken;
+/* How many calls from the program into ROCr this thread is in. */
+static __thread unsigned int calls;
 
 static void forget_taken(void)
 {
@@ -58,9 +60,20 @@ void loss_note_taken(const struct gpu *gpu)
 
 void loss_note_handled(void)
 {
-	if (taken)
-		process.loss.handled |= taken;
+	if (!taken || calls)
+		return;
+	process.loss.handled |= taken;
 	taken = 0;
+}
+
+void loss_enter_call(void)
+{
+	calls++;
+}
+
+void loss_leave_call(void)
+{
+	calls--;
 }
 
 void loss_note_unheard(const struct gpu *gpu)

@@ -22,8 +22,11 @@ void loss_stop_checking(const struct gpu *gpu);
 
 /* The calling thread has been given the error of @gpu, and will run the handler. */
 void loss_note_taken(const struct gpu *gpu);
-/* The calling thread has run the handlers of all errors that it has taken. */
+/* The calling thread waits for events, so it has run the handlers of the errors that it took. */
 void loss_note_handled(void);
+/* Between these the thread waits for the program, perhaps in a handler that has yet to return. */
+void loss_enter_call(void);
+void loss_leave_call(void);
 /* No event exists through which the runtime could hear that @gpu is lost. */
 void loss_note_unheard(const struct gpu *gpu);
 

@@ -16,10 +16,10 @@
 /* A rejection is delivered once earlier packets have started, for which the thread must poll. */
 #define RETRY_MS	10
 
-static void raise_hardware_exception(const struct gpu *gpu)
+static void raise_hardware_exception(const struct gpu *gpu, bool gpu_lost)
 {
 	/* ROCr ignores an exception that has lost no memory, and would wait for ever. */
-	event_raise(gpu, KFD_IOC_EVENT_HW_EXCEPTION, &(struct kfd_event_data){
+	event_raise(gpu_lost ? gpu : NULL, KFD_IOC_EVENT_HW_EXCEPTION, &(struct kfd_event_data){
 		.hw_exception_data = {
 			.reset_cause = KFD_HW_EXCEPTION_GPU_HANG,
 			.memory_lost = 1,
@@ -51,7 +51,7 @@ static bool check_queue(struct queue *queue, void *unused)
 		return !rejection_report(&queue->error, &status);
 	if (status.state == DRM_AQL_QUEUE_HUNG && !queue->error.explained) {
 		rejection_explain(&queue->error, &status);
-		raise_hardware_exception(queue->gpu);
+		raise_hardware_exception(queue->gpu, false);
 	}
 	return false;
 }
@@ -113,13 +113,13 @@ static void deliver_loss(const struct gpu *gpu, const struct drm_aql_vm_status *
 		error = EC_QUEUE_PACKET_VENDOR_UNSUPPORTED;
 		break;
 	default:
-		raise_hardware_exception(gpu);
+		raise_hardware_exception(gpu, true);
 		return;
 	}
 	/* Fail as few queues as possible: ROCr aborts on an error in one of its internal queues. */
 	if (!queue_visit(gpu, fail_if_unread, &error) &&
 	    !queue_visit(gpu, fail_if_explained, &error))
-		raise_hardware_exception(gpu);
+		raise_hardware_exception(gpu, true);
 }
 
 /* Reports the GPU's loss, or else its queues' errors. Returns whether to check it again. */
@@ -137,7 +137,7 @@ static bool check_gpu(const struct gpu *gpu)
 	process.monitor.loss_reported[gpu->index] = true;
 	if (err) {
 		gpu_report(gpu, "%s", aql_error());
-		raise_hardware_exception(gpu);
+		raise_hardware_exception(gpu, true);
 	} else {
 		explain_loss(gpu, &vm);
 		deliver_loss(gpu, &vm);

@@ -28,12 +28,18 @@ static void close_if_open(int fd)
  * Resets the state in the child of a fork(), which starts with nothing, as under amdkfd. The child
  * must neither keep its parent's objects alive nor destroy them, so it only closes its descriptors.
  * Its copies of the heap objects are dropped: another thread may have been changing them.
+ *
+ * A shell may have put its own files at the numbers that opening /dev/kfd took, so those are
+ * checked. The others exist only once a runtime has started.
  */
 static void reset_in_child(void)
 {
-	for_each_gpu(gpu)
-		close(gpu->fd);
-	close_if_open(process.device.fd);
+	for_each_gpu(gpu) {
+		if (process_find_node(gpu->fd) == gpu)
+			close(gpu->fd);
+	}
+	if (process_is_device(process.device.fd))
+		close(process.device.fd);
 	close_if_open(process.wake.fd);
 	close_if_open(process.monitor.fd);
 	process = (struct process)EMPTY_PROCESS;
@@ -107,4 +113,13 @@ struct gpu *process_find_node(int fd)
 			return gpu;
 	}
 	return NULL;
+}
+
+bool process_is_device(int fd)
+{
+	struct stat file;
+
+	return fd >= 0 && process.device.fd >= 0 && !fstat(fd, &file) &&
+	       file.st_dev == process.device.identity.st_dev &&
+	       file.st_ino == process.device.identity.st_ino;
 }

@@ -111,5 +111,7 @@ unsigned int process_describe_gpus(struct gpu gpus[MAX_GPUS]);
 struct gpu *process_find_gpu(uint32_t id);
 /* Likewise by any descriptor of its render node. */
 struct gpu *process_find_node(int fd);
+/* Whether @fd stands for /dev/kfd. */
+bool process_is_device(int fd);
 
 #endif

@@ -52,7 +52,8 @@ bool wake_relay(void)
 		uint64_t overflows;
 
 		while (aql_raw_event_ring_read(header, RELAY_ENTRIES, &event, 1)) {
-			if (!event.result)
+			/* A lost GPU's wake-ups carry an error, but their waiters must look too. */
+			if (event.result != -EIDRM)
 				wake_notify(event.signal_id);
 		}
 		overflows = __atomic_load_n(&header->overflows, __ATOMIC_ACQUIRE);

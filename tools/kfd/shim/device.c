@@ -42,15 +42,6 @@ int device_open(int flags)
 	return fd;
 }
 
-static bool device_owns(int fd)
-{
-	struct stat file;
-
-	return fd >= 0 && process.device.fd >= 0 && !fstat(fd, &file) &&
-	       file.st_dev == process.device.identity.st_dev &&
-	       file.st_ino == process.device.identity.st_ino;
-}
-
 bool device_owns_ioctl(int fd, unsigned long request)
 {
 	/* The console's ioctls have the same type as KFD's, but their size field is 0. */
@@ -60,7 +51,7 @@ bool device_owns_ioctl(int fd, unsigned long request)
 	 * No other file takes these requests, so it does not matter if the latest descriptor has
 	 * since been reused. Comparing its number saves each wait an fstat().
 	 */
-	return fd == process.device.latest_fd || device_owns(fd);
+	return fd == process.device.latest_fd || process_is_device(fd);
 }
 
 /* What is mapped through /dev/kfd is a GPU's doorbells or its flush page. */
@@ -85,7 +76,7 @@ int device_redirect_mmap(int *fd, off_t *offset)
 	const struct gpu *gpu = *offset & MEMORY_OFFSET_TAG ? process_find_node(*fd) : NULL;
 
 	if (!gpu)
-		return device_owns(*fd) ? redirect_registers(fd, offset) : 0;
+		return process_is_device(*fd) ? redirect_registers(fd, offset) : 0;
 	*fd = gpu->fd;
 	*offset &= ~MEMORY_OFFSET_TAG;
 	return 1;

@@ -27,6 +27,8 @@ struct registration {
 	int64_t value;
 	hsa_handler_t handler;
 	void *arg;
+	/* The value that met the condition, while the handler is withdrawn. */
+	int64_t met_value;
 };
 
 /* Set while ROCr's event thread is in a signal handler of the program's. */
@@ -79,9 +81,10 @@ void rocr_replace_waits(void)
 	replace_references(__start_rocr_table, count);
 }
 
-/* Passes on ROCr's @result, once the program has heard of any loss before it. */
+/* Ends a call into ROCr. Passes on its @result, once the program has heard of any loss before it. */
 static int64_t after_errors(int64_t result)
 {
+	loss_leave_call();
 	/* The event thread also delivers the errors, so it would wait for itself. */
 	if (!in_signal_handler)
 		loss_await_handler();
@@ -92,6 +95,7 @@ static int64_t after_errors(int64_t result)
 	type name parameters;					\
 	type name parameters					\
 	{							\
+		loss_enter_call();				\
 		return (type)after_errors(ROCR(name) arguments);	\
 	}
 
@@ -147,16 +151,22 @@ static uint32_t register_handler(struct registration *registration)
 	return status;
 }
 
-static void *register_after_errors(void *registration)
+/* The signal may have changed or gone by now, so ROCr cannot be asked to test it again. */
+static void *run_handler_after_errors(void *data)
 {
+	struct registration *registration = data;
+
 	loss_await_handler();
-	register_handler(registration);
+	if (registration->handler(registration->met_value, registration->arg))
+		register_handler(registration);
+	else
+		free(registration);
 	return NULL;
 }
 
 /*
  * Runs on ROCr's event thread, which must stay free to deliver a loss. So in that case the handler
- * is withdrawn, and another thread registers it again once the loss is handled.
+ * is withdrawn, and another thread calls it once the loss is handled.
  */
 static bool run_handler(int64_t value, void *data)
 {
@@ -165,7 +175,8 @@ static bool run_handler(int64_t value, void *data)
 	bool again;
 
 	if (loss_is_unhandled()) {
-		if (pthread_create(&thread, NULL, register_after_errors, registration)) {
+		registration->met_value = value;
+		if (pthread_create(&thread, NULL, run_handler_after_errors, registration)) {
 			gpu_report(NULL, "aborting: work was lost, and no thread can be started");
 			abort();
 		}
@@ -193,6 +204,9 @@ uint32_t hsa_amd_signal_async_handler(uint64_t signal, uint32_t condition, int64
 	registration = malloc(sizeof(*registration));
 	if (!registration)
 		return HSA_STATUS_ERROR_OUT_OF_RESOURCES;
-	*registration = (struct registration){ signal, condition, value, handler, arg };
+	*registration = (struct registration){
+		.signal = signal, .condition = condition, .value = value,
+		.handler = handler, .arg = arg,
+	};
 	return register_handler(registration);
 }
