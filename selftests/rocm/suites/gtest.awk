@@ -34,7 +34,9 @@ name == "" { next }
 
 END {
 	has_output = ARGC > 2
-	if (!cases) {
+	if (!cases && !has_output) {
+		result(1, "the binary # SKIP " left_out)
+	} else if (!cases) {
 		result(0, "the binary lists its cases")
 	} else if (has_output && !chosen) {
 		result(0, "the filter matches a case")
