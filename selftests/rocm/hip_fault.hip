@@ -17,11 +17,17 @@
 
 constexpr int HIP_REPORTED_AN_ERROR = 1, BAD_USAGE = 2;
 
-__global__ void fault(volatile uint32_t *unmapped, volatile uint32_t *ended)
+struct flags {
+	uint32_t held, ended;
+};
+
+__global__ void fault(volatile uint32_t *unmapped, volatile struct flags *flags)
 {
+	while (flags->held)
+		;
 	*unmapped = 1;
 	__threadfence_system();
-	*ended = 1;
+	flags->ended = 1;
 }
 
 __global__ void insist(uint32_t answer)
@@ -50,20 +56,22 @@ int main(int argc, char **argv)
 {
 	const std::string way = argc == 2 ? argv[1] : "";
 	auto callback = [](hipStream_t, hipError_t result, void *) { conclude(result); };
-	uint32_t *ended, *device, copy;
+	volatile struct flags *flags;
+	uint32_t *device, copy;
 	hipEvent_t event;
 
 	if (hipSetDeviceFlags(way == "sleep" ? hipDeviceScheduleBlockingSync :
 					       hipDeviceScheduleSpin) ||
-	    hipHostMalloc(&ended, 4, hipHostMallocCoherent) || hipMalloc(&device, 4) ||
-	    hipEventCreate(&event))
+	    hipHostMalloc((void **)&flags, sizeof(*flags), hipHostMallocCoherent) ||
+	    hipMalloc(&device, 4) || hipEventCreate(&event))
 		return HIP_REPORTED_AN_ERROR;
 	if (way == "assert") {
 		insist<<<1, 1>>>(41);
 		conclude(hipDeviceSynchronize());
 	}
-	*ended = 0;
-	fault<<<1, 1>>>((uint32_t *)0x123456000, ended);
+	flags->held = way == "callback";
+	flags->ended = 0;
+	fault<<<1, 1>>>((uint32_t *)0x123456000, flags);
 
 	if (way == "spin" || way == "sleep")
 		conclude(hipDeviceSynchronize());
@@ -71,13 +79,15 @@ int main(int argc, char **argv)
 		conclude(poll([] { return hipStreamQuery(nullptr); }));
 	if (way == "event_query" && !hipEventRecord(event))
 		conclude(poll([&] { return hipEventQuery(event); }));
-	if (way == "callback" && !hipStreamAddCallback(nullptr, callback, nullptr, 0))
-		pause();
+	if (way == "callback" && !hipStreamAddCallback(nullptr, callback, nullptr, 0)) {
+		flags->held = 0;
+		conclude(hipDeviceSynchronize());
+	}
 	if (way == "copy")
 		conclude(hipMemcpy(&copy, device, 4, hipMemcpyDeviceToHost));
 	if (way != "return")
 		return BAD_USAGE;
-	while (!*(volatile uint32_t *)ended)
+	while (!flags->ended)
 		;
 	return 0;
 }

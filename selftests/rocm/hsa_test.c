@@ -358,13 +358,27 @@ static bool note_order(hsa_signal_value_t value, void *data)
 HSA_TEST(fault_is_handled_before_the_signal_handler_runs)
 {
 	self->stderr_fd = memfd_create("stderr", 0);
+	HSA(hsa_amd_signal_async_handler(self->spare, HSA_SIGNAL_CONDITION_EQ, 0, note_order, self));
+	submit_fault(self);
+	/* Unlike a wait, an exchange passes by the layer. */
+	while (hsa_signal_cas_scacquire(self->done, 0, 0))
+		usleep(1000);
+	hsa_signal_store_screlease(self->spare, 0);
+	while (!__atomic_load_n(&self->args->total, __ATOMIC_ACQUIRE))
+		usleep(1000);
+	EXPECT_EQ(2, self->args->total);
+}
+
+HSA_TEST(signal_handler_of_lost_work_never_runs)
+{
+	self->stderr_fd = memfd_create("stderr", 0);
 	hsa_signal_store_relaxed(self->done, 1);
 	HSA(hsa_amd_signal_async_handler(self->done, HSA_SIGNAL_CONDITION_EQ, 0, note_order, self));
 	submit_fault(self);
 	hsa_signal_subtract_screlease(self->done, 1);
-	while (!__atomic_load_n(&self->args->total, __ATOMIC_ACQUIRE))
-		usleep(1000);
-	EXPECT_EQ(2, self->args->total);
+	EXPECT_EQ(0, finish(self, 0));
+	usleep(500000);
+	EXPECT_EQ(0, self->args->total);
 }
 
 /* The harness takes SIGABRT for a failed assertion, so an expected abort becomes SIGUSR1. */

@@ -81,6 +81,11 @@ void loss_note_unheard(const struct gpu *gpu)
 	process.loss.unheard |= bit(gpu);
 }
 
+bool loss_is_handled(const struct gpu *gpu)
+{
+	return process.loss.handled & bit(gpu);
+}
+
 static bool is_unhandled(const struct gpu *gpu)
 {
 	return process.loss.checked & ~process.loss.handled & bit(gpu) && is_lost(gpu);
@@ -99,7 +104,7 @@ static void await_handler(const struct gpu *gpu)
 {
 	const int64_t deadline = aql_deadline(HANDLER_TIMEOUT_S * 1000000000ULL);
 
-	while (!(process.loss.handled & bit(gpu))) {
+	while (!loss_is_handled(gpu)) {
 		if (process.loss.unheard & bit(gpu) || aql_deadline(0) > deadline) {
 			gpu_report(gpu, "aborting: work was lost, and no handler took the error");
 			abort();

@@ -30,6 +30,8 @@ void loss_leave_call(void);
 /* No event exists through which the runtime could hear that @gpu is lost. */
 void loss_note_unheard(const struct gpu *gpu);
 
+/* Whether the program has been told that @gpu is lost, and its handler has returned. */
+bool loss_is_handled(const struct gpu *gpu);
 /* Whether a GPU is lost and the handler has yet to return. Sees every fault before the call. */
 bool loss_is_unhandled(void);
 /*

@@ -252,3 +252,20 @@ bool queue_visit(const struct gpu *gpu, bool (*visit)(struct queue *queue, void 
 	pthread_mutex_unlock(&process.queues.lock);
 	return any;
 }
+
+static bool ring_has_signal(struct queue *queue, void *signal)
+{
+	const struct aql_dispatch_packet *ring = to_pointer(queue->ring_address);
+
+	/* Every type of packet has the field in the same place. */
+	for (size_t i = 0; i < queue->ring_bytes / sizeof(*ring); i++) {
+		if (ring[i].completion_signal == *(uint64_t *)signal)
+			return true;
+	}
+	return false;
+}
+
+bool queue_completes_signal(const struct gpu *gpu, uint64_t signal)
+{
+	return queue_visit(gpu, ring_has_signal, &signal);
+}

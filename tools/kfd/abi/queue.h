@@ -31,5 +31,7 @@ int queue_allocate_gws(void *arg);
 /* Calls @visit on each queue of @gpu, under the queues' lock. True if any call returned true. */
 bool queue_visit(const struct gpu *gpu, bool (*visit)(struct queue *queue, void *data),
 		 void *data);
+/* Whether a packet in one of @gpu's rings, consumed or not, has @signal as its completion signal. */
+bool queue_completes_signal(const struct gpu *gpu, uint64_t signal);
 
 #endif

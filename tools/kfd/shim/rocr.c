@@ -13,6 +13,8 @@
 #include <stdlib.h>
 
 #include "../abi/loss.h"
+#include "../abi/process.h"
+#include "../abi/queue.h"
 #include "replace.h"
 #include "rocr.h"
 
@@ -27,6 +29,8 @@ struct registration {
 	int64_t value;
 	hsa_handler_t handler;
 	void *arg;
+	/* By GPU: whether the program already knew of its loss. */
+	bool knew_of_loss[MAX_GPUS];
 	/* The value that met the condition, while the handler is withdrawn. */
 	int64_t met_value;
 };
@@ -151,13 +155,28 @@ static uint32_t register_handler(struct registration *registration)
 	return status;
 }
 
+/*
+ * Calls the program's handler, unless its signal comes from work that was lost. A handler has no
+ * way to be told of an error: HIP 7 accepts a fault, and then calls stream callbacks with success.
+ * Returns whether the handler stays registered.
+ */
+static bool call_unless_lost(const struct registration *registration, int64_t value)
+{
+	for_each_gpu(gpu) {
+		if (loss_is_handled(gpu) && !registration->knew_of_loss[gpu->index] &&
+		    queue_completes_signal(gpu, registration->signal))
+			return false;
+	}
+	return registration->handler(value, registration->arg);
+}
+
 /* The signal may have changed or gone by now, so ROCr cannot be asked to test it again. */
 static void *run_handler_after_errors(void *data)
 {
 	struct registration *registration = data;
 
 	loss_await_handler();
-	if (registration->handler(registration->met_value, registration->arg))
+	if (call_unless_lost(registration, registration->met_value))
 		register_handler(registration);
 	else
 		free(registration);
@@ -185,7 +204,7 @@ static bool run_handler(int64_t value, void *data)
 	}
 
 	in_signal_handler = true;
-	again = registration->handler(value, registration->arg);
+	again = call_unless_lost(registration, value);
 	in_signal_handler = false;
 	if (!again)
 		free(registration);
@@ -208,5 +227,7 @@ uint32_t hsa_amd_signal_async_handler(uint64_t signal, uint32_t condition, int64
 		.signal = signal, .condition = condition, .value = value,
 		.handler = handler, .arg = arg,
 	};
+	for_each_gpu(gpu)
+		registration->knew_of_loss[gpu->index] = loss_is_handled(gpu);
 	return register_handler(registration);
 }
