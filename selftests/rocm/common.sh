@@ -23,12 +23,15 @@ rocm()
 # What the layer says of the store that the tests' faulting kernels make.
 export PAGE_FAULT='page fault.*0x123456000'
 
-# Usage: aborts_with REGEX COMMAND...
-aborts_with()
+# The status of a program that SIGABRT has ended.
+export ABORTED=134
+
+# Usage: ends_with STATUS REGEX COMMAND...
+ends_with()
 {
 	local output status=0
 
-	output=$(ulimit -c 0; rocm "${@:2}" 2>&1) || status=$?
-	((status == 128 + $(kill -l ABRT)))
-	[[ $output =~ $1 ]]
+	output=$(ulimit -c 0; rocm "${@:3}" 2>&1) || status=$?
+	((status == $1))
+	[[ $output =~ $2 ]]
 }

@@ -41,8 +41,8 @@ if [[ ${AQL_TEST_FULL-} == 1 ]]; then
 	[[ ${CHECK-} ]] || repeat_hsa_races
 fi
 for way in "${hip_ways[@]}"; do
-	check "hip $way" aborts_with "$PAGE_FAULT" "$OUTPUT/hip_fault" "$way"
+	check "hip $way" ends_with "$ABORTED" "$PAGE_FAULT" "$OUTPUT/hip_fault" "$way"
 done
 check "hip assert" assertion_is_printed
-check "opencl finish" aborts_with "$PAGE_FAULT" "$OUTPUT/opencl_test" --fault
+check "opencl finish" ends_with "$ABORTED" "$PAGE_FAULT" "$OUTPUT/opencl_test" --fault
 finish

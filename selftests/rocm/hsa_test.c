@@ -41,7 +41,7 @@ FIXTURE(hsa) {
 	hsa_executable_t executable;
 	hsa_queue_t *queue;
 	hsa_signal_t done;
-	/* Stays 1, unless a test gives it to a packet. */
+	/* Starts at 1, and submit() leaves it alone. */
 	hsa_signal_t spare;
 	struct {
 		uint32_t *total_pointer;
@@ -133,6 +133,7 @@ FIXTURE_SETUP(hsa)
 	sem_init(&self->called_back, 0, 0);
 	HSA(hsa_init());
 	HSA(hsa_iterate_agents(find_gpu, &self->gpu));
+	ASSERT_NE(0, self->gpu.handle);
 	HSA(hsa_agent_iterate_regions(self->gpu, find_regions, self));
 	HSA(hsa_amd_register_system_event_handler(on_system_event, self));
 	HSA(hsa_queue_create(self->gpu, SLOTS, HSA_QUEUE_TYPE_SINGLE, on_queue_error, self, 0, 0,

@@ -24,7 +24,7 @@ void loss_stop_checking(const struct gpu *gpu);
 void loss_note_taken(const struct gpu *gpu);
 /* The calling thread waits for events, so it has run the handlers of the errors that it took. */
 void loss_note_handled(void);
-/* Between these the thread waits for the program, perhaps in a handler that has yet to return. */
+/* These enclose the program's own calls into ROCr, whose waits may be inside an error handler. */
 void loss_enter_call(void);
 void loss_leave_call(void);
 /* No event exists through which the runtime could hear that @gpu is lost. */
