@@ -64,8 +64,12 @@ static bool use_working_pipes(struct aql_hw *hw, char *setting)
 /* Where only MES loads queues, nothing tells which pipes work. */
 static bool use_first_pipe(struct aql_hw *hw, char *setting)
 {
-	hw->trial.working_pipes = 1;
-	return !hw->gen->loads_by_register && use_working_pipes(hw, setting);
+	if (hw->gen->loads_by_register || hw->quirks->pipes == 1)
+		return false;
+
+	hw->quirks->pipes = 1;
+	strscpy(setting, "pipes=1", SETTING_BYTES);
+	return true;
 }
 
 static bool poll_for_completions(struct aql_hw *hw, char *setting)
