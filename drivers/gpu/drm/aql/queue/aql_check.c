@@ -124,9 +124,9 @@ static bool aql_check_kernarg(struct aql_check *check, u64 address, struct drm_a
 	return true;
 }
 
-static __always_inline bool aql_check_against_descriptor(struct aql_check *check,
-							 const struct aql_dispatch_packet *packet,
-							 struct drm_aql_violation *v)
+static bool aql_check_against_descriptor(struct aql_check *check,
+					 const struct aql_dispatch_packet *packet,
+					 struct drm_aql_violation *v)
 {
 	const struct aql_hw_info *info = &check->client->adev->info;
 	u64 entry = packet->kernel_object + check->descriptor.kernel_code_entry_byte_offset;
