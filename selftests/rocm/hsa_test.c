@@ -404,14 +404,11 @@ static void on_abort(int number)
  */
 static void submit_unhandled_fault(FIXTURE_DATA(hsa) *self)
 {
-	hsa_kernel_dispatch_packet_t packet = dispatch_of(self, "increment.kd");
-
 	self->ignores_faults = true;
-	self->args->total_pointer = UNMAPPED;
 	/* ROCr prints a page of diagnostics before it aborts. */
 	dup2(memfd_create("stderr", 0), STDERR_FILENO);
 	signal(SIGABRT, on_abort);
-	submit(self, packet, 1);
+	submit_fault(self, self->done);
 }
 
 /* Exits by a way that the layer cannot see, so that only the wait can have prevented it. */
