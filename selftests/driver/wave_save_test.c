@@ -473,7 +473,7 @@ static bool count_saves(unsigned int *saves)
 /* AQL_TEST_SEED chooses the kernels and grids, and the emulator's save_seed the instructions. */
 TEST_F_TIMEOUT(save, results_equal_those_of_an_undisturbed_run, LONG_TIMEOUT)
 {
-	uint64_t seed = getenv("AQL_TEST_SEED") ? strtoull(getenv("AQL_TEST_SEED"), NULL, 0) : 1;
+	uint64_t seed = test_seed();
 	struct crowd *crowd = map_shared(sizeof(*crowd));
 	unsigned int saves = 0;
 	struct emu_counters before;

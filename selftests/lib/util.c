@@ -74,6 +74,22 @@ bool back_off(int64_t start)
 	return waited < PATIENCE;
 }
 
+uint64_t number_from_env(const char *name, uint64_t usual, uint64_t most)
+{
+	const char *text = getenv(name);
+	char *end = NULL;
+	uint64_t value = text ? strtoull(text, &end, 0) : usual;
+
+	if (text && (*end || !value || value > most))
+		give_up(__FILE__, __LINE__, "%s must be from 1 to %" PRIu64, name, most);
+	return value;
+}
+
+uint32_t test_seed(void)
+{
+	return number_from_env("AQL_TEST_SEED", 1, UINT32_MAX);
+}
+
 unsigned int scaled(unsigned int full)
 {
 	const char *setting = getenv("AQL_TEST_FULL");

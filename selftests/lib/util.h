@@ -49,6 +49,10 @@ void sleep_ns(int64_t ns);
 /* Sleeps for a time that grows with the time since @start. False once PATIENCE is up. */
 bool back_off(int64_t start);
 
+/* The environment variable @name, which must be from 1 to @most, or @usual if it is not set. */
+uint64_t number_from_env(const char *name, uint64_t usual, uint64_t most);
+/* AQL_TEST_SEED, or 1. */
+uint32_t test_seed(void);
 /* @full with AQL_TEST_FULL=1 in the environment, else a tenth of it. */
 unsigned int scaled(unsigned int full);
 /* The next number of the sequence that *@state, not zero, seeds. */

@@ -311,11 +311,9 @@ BOTH_MODES_FIXTURE(outcome);
 
 TEST_F_TIMEOUT(outcome, no_observer_sees_a_false_success, LONG_TIMEOUT)
 {
-	const char *chosen = getenv("AQL_TEST_SEED");
 	unsigned int rounds = scaled(200);
 
-	seed = chosen ? strtoull(chosen, NULL, 0) : 1;
-	ASSERT_NE(0U, seed);
+	seed = test_seed();
 	TH_LOG("seed %llu, %u rounds", (unsigned long long)seed, rounds);
 	while (rounds--)
 		play_round(variant->flags);

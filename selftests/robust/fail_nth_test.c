@@ -302,7 +302,6 @@ static bool bind_with_failure(const char *pci, unsigned int nth, unsigned int *l
 TEST_F_TIMEOUT(fail_nth, probe, HOURS)
 {
 	unsigned int left, failures = 0, refusals = 0, nodeless = 0;
-	const char *first = getenv("AQL_FAIL_FROM");
 	const unsigned int never = 1000000;
 	bool in_drm_core = false;
 	int log;
@@ -317,7 +316,7 @@ TEST_F_TIMEOUT(fail_nth, probe, HOURS)
 	TH_LOG("a probe makes %u allocations", never - left);
 	log = log_follow();
 
-	for (unsigned int nth = first ? strtoul(first, NULL, 10) : never - left;
+	for (unsigned int nth = number_from_env("AQL_FAIL_FROM", never - left, never);
 	     nth && !in_drm_core; nth--) {
 		bool bound = bind_with_failure(self->pci, nth, &left);
 		char *messages = log_read(log);

@@ -22,17 +22,6 @@ DISRUPTIVE_FIXTURE(fuzz);
 
 static unsigned int successes[MAX_ACTIONS], failures[MAX_ACTIONS];
 
-static uint64_t setting(const char *name, uint64_t usual, uint64_t most)
-{
-	const char *text = getenv(name);
-	char *end = NULL;
-	uint64_t value = text ? strtoull(text, &end, 0) : usual;
-
-	if (text && (*end || !value || value > most))
-		give_up(__FILE__, __LINE__, "%s must be from 1 to %" PRIu64, name, most);
-	return value;
-}
-
 static bool is_documented(int error)
 {
 	static const int errors[] = { 0,      EINVAL, EFAULT, ENXIO, ENOENT, EBADF,  EACCES,
@@ -115,8 +104,9 @@ static struct client *start_bystander(const char *pci)
 
 TEST_F_TIMEOUT(fuzz, harms_nobody_else, MOST_SECONDS + LONG_TIMEOUT)
 {
-	int64_t end = now_ns() + setting("AQL_FUZZ_SECONDS", DEFAULT_SECONDS, MOST_SECONDS) * SEC;
-	uint64_t seed = setting("AQL_TEST_SEED", 1, UINT64_MAX), vram_free;
+	int64_t seconds = number_from_env("AQL_FUZZ_SECONDS", DEFAULT_SECONDS, MOST_SECONDS);
+	int64_t end = now_ns() + seconds * SEC;
+	uint64_t seed = test_seed(), vram_free;
 	struct client *bystander = start_bystander(self->pci);
 	struct emu_counters before = emu_counters(self->pci);
 	unsigned int rounds = 0, lost = 0, calls = 0, floods = 0;

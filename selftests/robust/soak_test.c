@@ -251,16 +251,12 @@ static bool tend_clients(struct soak *soak, bool replace)
 	return any;
 }
 
-static int64_t setting(const char *name, int64_t usual)
-{
-	return getenv(name) ? strtoll(getenv(name), NULL, 0) : usual;
-}
-
 TEST_F_TIMEOUT(soak, healthy_clients_get_right_results, 48 * 3600)
 {
-	int64_t length = setting("AQL_SOAK_SECONDS", 3) * SEC, end = now_ns() + length;
+	int64_t length = number_from_env("AQL_SOAK_SECONDS", 3, 47 * 3600) * SEC;
+	int64_t end = now_ns() + length;
 	int64_t interval = length / 2 < RESET_INTERVAL ? length / 2 : RESET_INTERVAL;
-	struct soak soak = { .random = setting("AQL_TEST_SEED", 1) };
+	struct soak soak = { .random = test_seed() };
 	struct emu_counters before = emu_counters(self->pci);
 	int64_t reset_at = now_ns() + interval;
 

@@ -166,9 +166,8 @@ static uint32_t fuzz_one_file(struct fuzzer *fuzzer, bool pm4)
 
 static void fuzz_beside_a_neighbour(const char *pci, bool of_another_domain)
 {
-	const char *seed = getenv("AQL_TEST_SEED");
 	struct fuzzer fuzzer = {
-		.random = 2 * (seed ? strtoull(seed, NULL, 0) : 1) + of_another_domain,
+		.random = 2ULL * test_seed() + of_another_domain,
 		.floods = of_another_domain,
 	};
 	struct watcher *watcher = map_shared(sizeof(*watcher));

@@ -152,8 +152,7 @@ static void play(uint64_t seed, unsigned int evictions, unsigned int *done)
 
 TEST_F_TIMEOUT(shuffle, no_store_is_lost, LONG_TIMEOUT)
 {
-	const char *setting = getenv("AQL_TEST_SEED");
-	const uint64_t seed = setting ? strtoull(setting, NULL, 0) : 1;
+	const uint64_t seed = test_seed();
 	const uint64_t vram_free = gpu_memory(self->gpu).vram_free;
 	unsigned int *done = map_shared(sizeof(*done));
 	pid_t children[PROCESSES];
