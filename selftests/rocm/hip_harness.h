@@ -90,11 +90,19 @@ static const test *find_test(const std::vector<test> &tests, const char *name)
 	ksft_exit_fail_msg("there is no test named %s\n", name);
 }
 
+/* Such as 603 for HIP 6.3. It may be later than the HIP that the program was built with. */
+static int runtime_version()
+{
+	int version = 0;
+
+	(void)hipRuntimeGetVersion(&version);
+	return version / 100000;
+}
+
 /* Runs the tests that the arguments name, or all, and exits. */
 static void run_tests(const std::vector<test> &tests, int argc, char **argv)
 {
 	std::vector<const test *> steps;
-	int version = 0;
 
 	for (int i = 1; i < argc; i++)
 		steps.push_back(strcmp(argv[i], "--pause") ? find_test(tests, argv[i]) : nullptr);
@@ -103,8 +111,7 @@ static void run_tests(const std::vector<test> &tests, int argc, char **argv)
 
 	ksft_print_header();
 	ksft_set_plan(steps.size() - std::count(steps.begin(), steps.end(), nullptr));
-	(void)hipRuntimeGetVersion(&version);
-	ksft_print_msg("HIP %d.%d\n", version / 10000000, version / 100000 % 100);
+	ksft_print_msg("HIP %d.%d\n", runtime_version() / 100, runtime_version() % 100);
 	for (const test *step : steps) {
 		if (step)
 			run(*step);

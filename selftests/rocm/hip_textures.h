@@ -86,7 +86,7 @@ struct device_array {
 				     flags | (shape.layered ? hipArrayLayered : 0)));
 		copy.extent = make_hipExtent(width, shape.size[1], shape.size[2]);
 		/* HIP 5 takes the layers of a 1D array as a copy's height. */
-		if (HIP_VERSION_MAJOR >= 6 && shape.layered && shape.axes == 1)
+		if (runtime_version() >= 600 && shape.layered && shape.axes == 1)
 			copy.extent = make_hipExtent(width, 1, depth);
 		copy.srcPtr = make_hipPitchedPtr(values.data(), width * sizeof(float4), width,
 						 copy.extent.height);
