@@ -6,8 +6,9 @@
 # shellcheck source=selftests/apps/common.sh
 . "$(dirname "${BASH_SOURCE[0]}")/common.sh"
 
-# The two backends round differently. With this seed no choice of a token is close to a tie.
-SEED=1
+# The two backends round differently, so no choice of a token may be close to a tie. With this seed
+# the best logit on the processor leads by at least 0.1, as llama-server's n_probs shows.
+SEED=74
 TOKENS=16
 
 # Each byte is a token. So many of them take the kernels for batches, and the reply those for one.
