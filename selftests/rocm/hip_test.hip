@@ -433,8 +433,8 @@ static void event_timing()
 static void blocking_wait_sleeps()
 {
 	uint32_t *gate = pinned_words(2);
-	/* HIP 7 wakes every 4 ms, which takes a tenth of an emulated processor. */
-	const double quiet = 0.075;
+	/* HIP 7 wakes every 4 ms, which takes up to a third of an emulated processor. */
+	const double quiet = runtime_version() >= 700 ? 0.25 : 0.075;
 	double busy = quiet;
 	hipEvent_t done;
 
