@@ -167,6 +167,17 @@ static void aql_device_release(struct drm_device *drm, void *unused)
 	xa_destroy(&adev->clients);
 }
 
+/*
+ * Large folios make buffers in system memory cheaper, but a kernel need not offer them. If memory
+ * runs out, DRM is left with a freed mount or an error pointer, which no buffer may use.
+ */
+static int aql_device_use_large_folios(struct aql_device *adev)
+{
+	if (drm_gem_huge_mnt_create(&adev->drm, "within_size") == -ENOMEM)
+		return -ENOMEM;
+	return PTR_ERR_OR_ZERO(drm_gem_get_huge_mnt(&adev->drm));
+}
+
 /* Sets up the locks, the workqueues and the mount for buffers. The gate starts closed. */
 int aql_device_init(struct aql_device *adev)
 {
@@ -190,8 +201,5 @@ int aql_device_init(struct aql_device *adev)
 	if (err)
 		return err;
 
-	/* Large folios make buffers in system memory cheaper. Without them they work as well. */
-	drm_gem_huge_mnt_create(&adev->drm, "within_size");
-
-	return adev->client_wq && adev->device_wq ? 0 : -ENOMEM;
+	return adev->client_wq && adev->device_wq ? aql_device_use_large_folios(adev) : -ENOMEM;
 }
