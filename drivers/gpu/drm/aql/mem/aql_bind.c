@@ -222,7 +222,7 @@ int aql_vm_bind_ioctl(struct drm_device *drm, void *data, struct drm_file *file)
 {
 	struct aql_client *client = file->driver_priv;
 	struct drm_aql_vm_bind *args = data;
-	struct aql_bind_op *ops;
+	struct aql_bind_op only = {}, *ops;
 	int err;
 
 	args->index = args->count;
@@ -232,7 +232,8 @@ int aql_vm_bind_ioctl(struct drm_device *drm, void *data, struct drm_file *file)
 	if (err)
 		return err;
 
-	ops = kvcalloc(args->count, sizeof(*ops), GFP_KERNEL_ACCOUNT);
+	/* Most calls have one operation, which is not worth an allocation. */
+	ops = args->count == 1 ? &only : kvcalloc(args->count, sizeof(*ops), GFP_KERNEL_ACCOUNT);
 	if (!ops)
 		return -ENOMEM;
 
@@ -242,6 +243,7 @@ int aql_vm_bind_ioctl(struct drm_device *drm, void *data, struct drm_file *file)
 
 	for (u32 i = 0; i < args->count; i++)
 		aql_bo_put(ops[i].bo);
-	kvfree(ops);
+	if (ops != &only)
+		kvfree(ops);
 	return err;
 }
