@@ -228,6 +228,6 @@ int ipc_import(void *arg)
 	import.map_flags = offer.map_flags;
 	args->gpu_id = import.gpu->id;
 	args->flags = offer.runtime_flags;
-	args->mmap_offset = import.info.mmap_offset | MEMORY_OFFSET_TAG;
+	args->mmap_offset = memory_mark_offset(import.gpu, import.info.mmap_offset);
 	return memory_adopt(&import, &args->handle);
 }

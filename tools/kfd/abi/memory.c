@@ -104,7 +104,7 @@ static int create_buffer(struct allocation *memory, const struct gpu *gpu, uint3
 	memory->backing = BACKING_BUFFER;
 	memory->owner = gpu;
 	memory->placement = placement;
-	*mmap_offset = offset | MEMORY_OFFSET_TAG;
+	*mmap_offset = memory_mark_offset(gpu, offset);
 	return err;
 }
 

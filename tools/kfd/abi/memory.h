@@ -9,9 +9,19 @@
 
 /*
  * A program maps a buffer through its own descriptor of the render node, but the buffer belongs to
- * the layer's. This bit of the mmap offset tells the layer's mmap() to use that one.
+ * the layer's. So the mmap offset that the program gets has a mark, which no other file's would
+ * have, and the GPU's id. The layer's mmap() goes by those. DRM's own offsets take 41 bits.
  */
-#define MEMORY_OFFSET_TAG	(1ULL << 62)
+#define MEMORY_OFFSET_MARK	0x4a51ULL
+#define MEMORY_MARK_SHIFT	48
+#define MEMORY_GPU_SHIFT	43
+
+static inline uint64_t memory_mark_offset(const struct gpu *gpu, uint64_t offset)
+{
+	return MEMORY_OFFSET_MARK << MEMORY_MARK_SHIFT | (uint64_t)gpu->id << MEMORY_GPU_SHIFT |
+	       offset;
+}
+
 /* In an mmap offset of /dev/kfd, this asks for the GPU's flush page and not its doorbells. */
 #define MEMORY_FLUSH_PAGE_TAG	(1ULL << 31)
 

@@ -7,7 +7,7 @@
 #include "queue.h"
 #include "setting.h"
 
-/* The address space stays that of the layer's own file; see MEMORY_OFFSET_TAG. */
+/* The address space stays that of the layer's own file; see MEMORY_OFFSET_MARK. */
 int setting_acquire_vm(void *arg)
 {
 	struct kfd_ioctl_acquire_vm_args *args = arg;

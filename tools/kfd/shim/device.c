@@ -68,7 +68,7 @@ int device_answer_amdgpu(int fd, unsigned long request, void *arg)
 	err = args ? aql_gem_info(gpu->device, args->in.handle, &info) : -EFAULT;
 	if (err)
 		return err;
-	args->out.addr_ptr = info.mmap_offset | MEMORY_OFFSET_TAG;
+	args->out.addr_ptr = memory_mark_offset(gpu, info.mmap_offset);
 	return 1;
 }
 
@@ -89,13 +89,22 @@ static int redirect_registers(int *fd, off_t *offset)
 	return 1;
 }
 
-int device_redirect_mmap(int *fd, off_t *offset)
+/* Undoes memory_mark_offset(). */
+static int redirect_buffer(int *fd, off_t *offset)
 {
-	const struct gpu *gpu = *offset & MEMORY_OFFSET_TAG ? process_find_node(*fd) : NULL;
+	const uint64_t unmarked = *offset % (1ULL << MEMORY_MARK_SHIFT);
+	const struct gpu *gpu = process_find_gpu(unmarked >> MEMORY_GPU_SHIFT);
 
 	if (!gpu)
-		return process_is_device(*fd) ? redirect_registers(fd, offset) : 0;
+		return -EINVAL;
 	*fd = gpu->fd;
-	*offset &= ~MEMORY_OFFSET_TAG;
+	*offset = (off_t)(unmarked % (1ULL << MEMORY_GPU_SHIFT));
 	return 1;
+}
+
+int device_redirect_mmap(int *fd, off_t *offset)
+{
+	if (*offset >> MEMORY_MARK_SHIFT == MEMORY_OFFSET_MARK)
+		return redirect_buffer(fd, offset);
+	return process_is_device(*fd) ? redirect_registers(fd, offset) : 0;
 }

@@ -108,7 +108,8 @@ int amdgpu_bo_cpu_map(amdgpu_bo_handle buf_handle, void **cpu)
 
 	mapping = buffer->cpu ?: mmap(NULL, buffer->info.size, PROT_READ | PROT_WRITE, MAP_SHARED,
 				      buffer->gpu->fd,
-				      (off_t)(buffer->info.mmap_offset | MEMORY_OFFSET_TAG));
+				      (off_t)memory_mark_offset(buffer->gpu,
+								buffer->info.mmap_offset));
 	if (mapping == MAP_FAILED)
 		return -errno;
 	buffer->cpu = mapping;
