@@ -7,6 +7,7 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "util.h"
@@ -61,12 +62,10 @@ static inline unsigned int disarm(int fd)
 	return strtoul(left, NULL, 10);
 }
 
-/* Linux 7.3 itself leaks a mount's context there, if it cannot copy one of the options. */
-#define KERNELS_OWN_LEAK	"drm_gem_huge_mnt_create+"
-
-static inline void require_no_leak(void)
+/* Ends the test at the first leaked object whose report @is_expected, if given, does not accept. */
+static inline void require_no_leak(bool (*is_expected)(const char *object))
 {
-	char *report;
+	char *report, *object, *next;
 
 	if (access(KMEMLEAK, W_OK))
 		return;
@@ -76,9 +75,14 @@ static inline void require_no_leak(void)
 	require(write_text(KMEMLEAK, "scan"));
 	report = read_text(KMEMLEAK);
 	require(report);
-	if (count_matches(report, "unreferenced object") != count_matches(report, KERNELS_OWN_LEAK))
-		give_up(__FILE__, __LINE__, "kmemleak reports: %s", report);
-	/* Keeps those from later scans. */
+	for (object = *report ? report : NULL; object; object = next) {
+		next = strstr(object, "\nunreferenced object");
+		if (next)
+			*next++ = '\0';
+		if (!is_expected || !is_expected(object))
+			give_up(__FILE__, __LINE__, "kmemleak reports: %s", object);
+	}
+	/* Keeps the expected ones from later scans. */
 	if (*report)
 		require(write_text(KMEMLEAK, "clear"));
 	free(report);

@@ -244,7 +244,7 @@ TEST_F_TIMEOUT(fail_nth, ioctls, HOURS)
 	TH_LOG("%u failures, of which %u made a call fail", nth - 1, refusals);
 	EXPECT_LT(20, refusals);
 	client_finish(bystander);
-	require_no_leak();
+	require_no_leak(NULL);
 }
 
 /* Else a third of the allocations are those of the guest's root file system. */
@@ -294,6 +294,12 @@ static bool bind_with_failure(const char *pci, unsigned int nth, unsigned int *l
 	return bound;
 }
 
+/* Linux 7.3 itself leaks the context of DRM's mount, if it cannot copy one of the options. */
+static bool is_huge_mounts_context(const char *object)
+{
+	return strstr(object, " alloc_fs_context+") && strstr(object, " drm_gem_huge_mnt_create+");
+}
+
 /*
  * From the last allocation back to those of drm_dev_init(), which come before any of the driver's.
  * It cannot go further: the DRM core oopses if a minor's device cannot be allocated.
@@ -322,6 +328,9 @@ TEST_F_TIMEOUT(fail_nth, probe, HOURS)
 		char *messages = log_read(log);
 
 		in_drm_core = strstr(messages, "Cannot initialize graphics execution manager");
+		EXPECT_FALSE(strstr(messages, "failed with error -12") &&
+			     strstr(messages, "no fallback is left"))
+			TH_LOG("failure %u is blamed on the card", nth);
 		free(messages);
 		failures += !left;
 		refusals += !bound;
@@ -340,7 +349,7 @@ TEST_F_TIMEOUT(fail_nth, probe, HOURS)
 	EXPECT_GT(10, nodeless);
 	EXPECT_TRUE(write_text(FIRMWARE_PATH, "\n"));
 	EXPECT_TRUE(bind_with_failure(self->pci, never, &left));
-	require_no_leak();
+	require_no_leak(is_huge_mounts_context);
 }
 
 TEST_HARNESS_MAIN

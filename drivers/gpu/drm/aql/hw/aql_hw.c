@@ -111,7 +111,8 @@ int aql_hw_boot(struct aql_hw *hw)
 		aql_hw_halt(hw);
 		err = run_stages(hw);
 	} while (may_fall_back(hw, err) && aql_fallback_take(hw, hw->stage));
-	if (err && err != -ECANCELED && hw->stage && !hw->proven)
+	/* Neither stop_after nor a host that is out of memory says anything about the card. */
+	if (err && err != -ECANCELED && err != -ENOMEM && hw->stage && !hw->proven)
 		explain_failure(hw);
 	hw->stage = NULL;
 	hw->proven |= !err;
