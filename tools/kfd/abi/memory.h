@@ -22,6 +22,14 @@ static inline uint64_t memory_mark_offset(const struct gpu *gpu, uint64_t offset
 	       offset;
 }
 
+/* Undoes memory_mark_offset(). Returns false for an offset without the mark. */
+static inline bool memory_unmark_offset(uint64_t marked, uint32_t *gpu_id, uint64_t *offset)
+{
+	*gpu_id = marked % (1ULL << MEMORY_MARK_SHIFT) >> MEMORY_GPU_SHIFT;
+	*offset = marked % (1ULL << MEMORY_GPU_SHIFT);
+	return marked >> MEMORY_MARK_SHIFT == MEMORY_OFFSET_MARK;
+}
+
 /* In an mmap offset of /dev/kfd, this asks for the GPU's flush page and not its doorbells. */
 #define MEMORY_FLUSH_PAGE_TAG	(1ULL << 31)
 

@@ -89,22 +89,19 @@ static int redirect_registers(int *fd, off_t *offset)
 	return 1;
 }
 
-/* Undoes memory_mark_offset(). */
-static int redirect_buffer(int *fd, off_t *offset)
+int device_redirect_mmap(int *fd, off_t *offset)
 {
-	const uint64_t unmarked = *offset % (1ULL << MEMORY_MARK_SHIFT);
-	const struct gpu *gpu = process_find_gpu(unmarked >> MEMORY_GPU_SHIFT);
+	const struct gpu *gpu;
+	uint64_t buffer_offset;
+	uint32_t gpu_id;
 
+	if (!memory_unmark_offset(*offset, &gpu_id, &buffer_offset))
+		return process_is_device(*fd) ? redirect_registers(fd, offset) : 0;
+
+	gpu = process_find_gpu(gpu_id);
 	if (!gpu)
 		return -EINVAL;
 	*fd = gpu->fd;
-	*offset = (off_t)(unmarked % (1ULL << MEMORY_GPU_SHIFT));
+	*offset = (off_t)buffer_offset;
 	return 1;
-}
-
-int device_redirect_mmap(int *fd, off_t *offset)
-{
-	if (*offset >> MEMORY_MARK_SHIFT == MEMORY_OFFSET_MARK)
-		return redirect_buffer(fd, offset);
-	return process_is_device(*fd) ? redirect_registers(fd, offset) : 0;
 }
