@@ -294,10 +294,14 @@ static bool bind_with_failure(const char *pci, unsigned int nth, unsigned int *l
 	return bound;
 }
 
-/* Linux 7.3 itself leaks the context of DRM's mount, if it cannot copy one of the options. */
+/*
+ * If Linux 7.3 cannot copy an option of DRM's mount, it leaks the context and the options before
+ * that one. A leak of the mount itself would be the driver's.
+ */
 static bool is_huge_mounts_context(const char *object)
 {
-	return strstr(object, " alloc_fs_context+") && strstr(object, " drm_gem_huge_mnt_create+");
+	return strstr(object, " drm_gem_huge_mnt_create+") &&
+	       (strstr(object, " alloc_fs_context+") || strstr(object, " vfs_parse_fs_qstr+"));
 }
 
 /*
