@@ -182,7 +182,7 @@ TEST_F(turns, deadline_starts_again_with_each_packet)
 
 struct race {
 	sem_t start;
-	uint32_t ready;
+	uint32_t ready, trips;
 	bool over;
 	struct {
 		uint32_t trips;
@@ -206,6 +206,7 @@ static void run_round_trips(struct race *race, unsigned int number)
 		require_eq(0, queue_wait(queue, done));
 		took += now_ns();
 		race->runners[number].trips++;
+		__atomic_add_fetch(&race->trips, 1, __ATOMIC_SEQ_CST);
 		if (took > race->runners[number].slowest)
 			race->runners[number].slowest = took;
 	}
@@ -242,7 +243,9 @@ TEST_F_TIMEOUT(turns, many_processes_get_even_numbers_of_round_trips, LONG_TIMEO
 	ASSERT_TRUE(eventually(peek(race->ready) == count));
 	ASSERT_TRUE(trace_start("aql:aql_sched_pass"));
 	release_all(race, count);
-	sleep_ns(SEC + MSEC * scaled(9000));
+	/* The race ends after a number of trips, so that a slow machine gives as large a sample. */
+	while (peek(race->trips) < count * (150 + scaled(100)))
+		sleep_ns(A_MOMENT);
 	poke(race->over, true);
 	ASSERT_TRUE(eventually(!peek(race->ready)));
 	trace = trace_stop();
