@@ -13,7 +13,7 @@
  * No frame lets waves run to their end while MES goes on. So a queue that is paused or destroyed,
  * or whose save area has no memory yet, is drained by register. Only then is it removed, in the way
  * that amdkfd removes one that it has reset by register. amdkfd never drains a queue of MES, so the
- * probe tries each step of that, and has a fallback for each (aql_trial.c).
+ * probe tries each step of that (aql_trial.c), and falls back where the chip allows.
  *
  * TLBs are flushed by register too, in each VMID that the interrupt block's table gives the PASID,
  * as amdgpu finds them. MES may bind a VMID at any time, and flushes it then. Page tables are
