@@ -13,10 +13,7 @@ here=$(dirname "$0")
 [[ -e /dev/aql-emu0 && ! -e /dev/aql-emu1 && $UID != 0 ]] ||
 	skip_all "needs tools/vm/run --user, with one GPU"
 changes=()
-if [[ $AQL_CHIP != navi31 ]]; then
-	changes=("$here/changes.$AQL_CHIP")
-	[[ -e ${changes[0]} ]] || skip_all "needs amdkfd's answers for this chip"
-fi
+[[ $AQL_CHIP == navi31 ]] || changes=("$here/changes.$AQL_CHIP")
 : "${OUTPUT:=$AQL_BUILD/selftests/kfd}"
 
 if [[ -e /sys/module/amdgpu ]]; then
