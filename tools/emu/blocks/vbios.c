@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MIT
 /*
  * The least video BIOS that amdgpu accepts, laid out by its atomfirmware.h and
- * read through ROM_INDEX and ROM_DATA. It holds data and no code, so a scratch
- * register says that the card has been initialised already.
+ * read through ROM_INDEX and ROM_DATA. The card needs no initialising by it, so
+ * a scratch register says that this is done, and its one command does nothing.
  */
 #include <string.h>
 
@@ -16,6 +16,7 @@
 #define IN_10_KHZ(mhz)		((mhz) * 100)
 #define MEMORY_GDDR6		0x70
 #define LOG2_CHANNEL_BITS	4
+#define OPCODE_END_OF_TABLE	91
 
 /* Where things are in this image. */
 enum {
@@ -27,6 +28,7 @@ enum {
 	GFX_INFO = 0x300,
 	MEMORY_INFO = 0x400,
 	BOARD_INFO = 0x700,
+	ASIC_INIT = 0x900,
 };
 
 /* Indices in the list of data tables. */
@@ -92,6 +94,14 @@ static void build_tables(void)
 	put(GFX_INFO + 40, IN_10_KHZ(100), 4);		/* the constant-rate counter */
 }
 
+/* The first command of the list. amdgpu_device_init() runs it on a card that it had to reset. */
+static void add_asic_init(void)
+{
+	put(COMMAND_LIST + 4, ASIC_INIT, 2);
+	put_header(ASIC_INIT, 7, 2, 1);
+	put(ASIC_INIT + 6, OPCODE_END_OF_TABLE, 1);
+}
+
 static void describe_memory(void)
 {
 	if (is_gfx12()) {
@@ -123,6 +133,7 @@ void vbios_init(void)
 {
 	build_headers();
 	build_tables();
+	add_asic_init();
 	describe_memory();
 	reg_hook(R_ROM_DATA, 1, read_rom, NULL);
 }
