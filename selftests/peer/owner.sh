@@ -103,6 +103,28 @@ way_back_after_rmmod()
 	amdgpu_holds_both
 }
 
+# amdgpu fails for want of firmware, and leaves the versions of the card's blocks in sysfs.
+takes_a_card_that_amdgpu_gave_up()
+{
+	local firmware=/lib/firmware/amdgpu/gc_11_0_0_mec.bin
+
+	# The other card too, or the kernel would hand out the copy of the file that it has loaded.
+	echo "$other" >/sys/bus/pci/drivers/amdgpu/unbind
+	echo "$card" >/sys/bus/pci/drivers/amdgpu/unbind
+	mv "$firmware" "$firmware.away"
+	echo "$card" >/sys/bus/pci/drivers_probe
+	mv "$firmware.away" "$firmware"
+	echo "$other" >/sys/bus/pci/drivers_probe
+	held_by nobody "$card"
+	test -d "/sys/bus/pci/devices/$card/ip_discovery"
+
+	follow give
+	aql_holds_one
+	grep -x 11 "/sys/bus/pci/devices/$card/ip_discovery/die/0/11/0/major"
+	follow back
+	amdgpu_holds_both
+}
+
 # As if amdgpu had been loaded before the rule could act.
 rule_takes_the_card_from_amdgpu()
 {
@@ -171,6 +193,7 @@ case $AQL_BOOT in
 	check "a card in use is refused" refuses_a_user_of_amdgpu
 	check "the manual gives one card to aql, and runs a kernel" gives_and_runs
 	check "the manual's way back works after rmmod" way_back_after_rmmod
+	check "aql takes a card that amdgpu gave up" takes_a_card_that_amdgpu_gave_up
 	check "the card is given to aql at boot" follow persist
 	;;
 2)

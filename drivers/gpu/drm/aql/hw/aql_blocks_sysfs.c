@@ -11,6 +11,8 @@
 
 #include "aql_card.h"
 
+#define TOP_DIRECTORY "ip_discovery"
+
 /* A file that shows a number which never changes. */
 struct number_file {
 	struct kobj_attribute base;
@@ -68,10 +70,18 @@ static int add_block(struct aql_hw *hw, struct kobject *die, const struct aql_bl
 /* Adds the files, after the first boot. They are device-managed. */
 int aql_hw_publish_blocks(struct aql_hw *hw)
 {
-	struct kobject *top = add_directory(hw, &hw->dev->kobj, "ip_discovery");
-	struct kobject *die = add_directory(hw, add_directory(hw, top, "die"), "0");
+	struct kernfs_node *existing = sysfs_get_dirent(hw->dev->kobj.sd, TOP_DIRECTORY);
+	struct kobject *top, *die;
 	int err = 0;
 
+	/* amdgpu leaves its own behind when its probe fails, and they show the same versions. */
+	if (existing) {
+		sysfs_put(existing);
+		return 0;
+	}
+
+	top = add_directory(hw, &hw->dev->kobj, TOP_DIRECTORY);
+	die = add_directory(hw, add_directory(hw, top, "die"), "0");
 	for (int i = AQL_BLOCK_FIXED + 1; !err && i < AQL_BLOCKS; i++)
 		if (hw->discovery.blocks[i].hw_id)
 			err = add_block(hw, die, &hw->discovery.blocks[i]);
